@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from epochal.data import ai, maps, objects, schema
+from epochal.data import ai, effects, maps, objects, schema
 from epochal.data.load import load_rules, read_layers
 from epochal.data.tunings import TUNINGS
 
@@ -18,11 +18,17 @@ SECTIONS = {
     "`animals.NAME`": objects.Animal,
     "`sites.NAME`": objects.ResourceSite,
     "`researches.NAME`": schema.Research,
+    "`carries`, of a unit or building": objects.Carrier,
+    "`units.NAME.flight`": objects.Flight,
+    "`auras.NAME`, of a unit or building": effects.Aura,
+    "One of a research's `effects`": effects.Effect,
+    "`groups.NAME`": effects.TypeGroup,
     "`epochs.NAME`": schema.EpochAdvance,
     "`families.NAME`": schema.DamageFamily,
     "`attack_types.NAME`": schema.AttackType,
     "`jobs.NAME`": schema.JobRules,
     "`combat`": schema.CombatRules,
+    "`flight`": schema.FlightRules,
     "`economy`": schema.EconomyRules,
     "`construction`": schema.ConstructionRules,
     "`advancing`": schema.AdvanceRules,

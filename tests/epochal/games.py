@@ -28,6 +28,7 @@ QUICK = {
     "researches.*.time_s": 2,
     "epochs.*.time_s": 3,
     "buildings.*.hp": 150,
+    "units.Fokker Fighter/Bomber.flight.fuel_s": 10,
 }
 """Overrides of the rules, so that within a minute of play entities are finished, used up and destroyed."""
 
@@ -73,6 +74,8 @@ def random_command_match(seed, seconds):
         "map": {
             "size": [SIDE, SIDE],
             "blocked": [[15, 0, 2, 9], [14, 26, 5, 6]],
+            "water": [[0, 28, 32, 4]],
+            "shallows": [[0, 28, 32, 1]],
             "hills": [{"area": [0, 20, 12, 12], "height": 2}],
         },
         "unit_limit": 90,
@@ -85,6 +88,7 @@ def random_command_match(seed, seconds):
             *_town("blue", 26, 21),
             {"tag": "trees", "type": "Tree", "count": 40, "area": [12, 10, 8, 6], "amount": 12},
             {"tag": "mine", "type": "Gold Mine", "at": [15.5, 20.5], "amount": 150},
+            {"tag": "fish", "type": "Fish", "count": 2, "area": [8, 30, 2, 1], "amount": 30},
             {"tag": "animals", "type": "Hippopotamus", "count": 4, "area": [11, 18, 9, 6], "amount": 20},
         ],
     }
@@ -104,6 +108,13 @@ def _town(player, x, wall_x):
         ("builders", "Citizen", 3, [x, 21]),
         ("army", "Clubman", 7, [x + 2, 17]),
         ("army", "Slinger", 3, [x - 2, 17]),
+        ("town", "Dock", 1, [x, 29]),
+        ("carriers", "Airport", 1, [x - 3, 2]),
+        ("carriers", "Transport - Copper", 1, [x + 3, 30]),
+        ("carriers", "Siege Tower", 1, [x - 3, 12]),
+        ("citizens", "Fishing Raft", 1, [x - 3, 30]),
+        ("army", "Galley - Copper", 1, [x, 31]),
+        ("guns", "Fokker Fighter/Bomber", 1, [x, 7]),
         ("guns", "Stone Thrower", 1, [x, 2]),
     ]
     return [
@@ -142,7 +153,7 @@ def _random_command(generator):
             {
                 "do": "gather",
                 "units": workers,
-                "target": pick(["trees", "mine", "animals", {"type": "Farm"}, random_ids()]),
+                "target": pick(["trees", "mine", "fish", "animals", {"type": "Farm"}, random_ids()]),
             },
             {"do": "gather", "units": workers, "target": pick(["trees", "mine"])},
             {
@@ -181,6 +192,8 @@ def _random_command(generator):
             },
             {"do": "formation", "units": movers, "type": pick(["none", "line", "wedge", "circle", "loose"])},
             {"do": "stance", "units": movers, "type": pick(["aggressive", "guard", "stand_ground", "scout"])},
+            {"do": "board", "units": movers, "target": f"{us} carriers"},
+            {"do": "unload", "units": f"{us} carriers", "to": random_position()},
             {"do": pick(["stop", "delete"]), "units": random_ids()[:2]},
         ]
     )

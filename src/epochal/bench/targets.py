@@ -41,16 +41,26 @@ class BenchContext:
 
 
 def _battle(bench: BenchContext) -> Iterator[Figure]:
+    return _against_floor(bench, timed_runs.battle, "in battle", times_max=3, p99_ms_max=50)
+
+
+def _combined(bench: BenchContext) -> Iterator[Figure]:
+    return _against_floor(bench, timed_runs.combined_battle, "by land, sea and air", times_max=2.5, p99_ms_max=33)
+
+
+def _against_floor(
+    bench: BenchContext, battle: Callable[[int], timed_runs.Figures], name: str, *, times_max: float, p99_ms_max: float
+) -> Iterator[Figure]:
     floor = build_floor(bench.floor_source, bench.folder)
     floors_ms, runs = [], []
     for _ in range(REPEATS):
         floors_ms += [floor_ms(floor, 50_000)] if floor else []
-        runs.append(in_own_process(timed_runs.battle, 50_000))
+        runs.append(in_own_process(battle, 50_000))
     mean_ms = _median(runs, "mean_ms")
-    yield Figure("50,000 in battle: mean tick, ms", mean_ms)
+    yield Figure(f"50,000 {name}: mean tick, ms", mean_ms)
     yield Figure("the bare loop, ms", median(floors_ms) if floor else None)
-    yield Figure("times the bare loop", mean_ms / median(floors_ms) if floor else None, "<=", 3)
-    yield Figure("99th percentile, ms", _median(runs, "p99_ms"), "<", 50)
+    yield Figure("times the bare loop", mean_ms / median(floors_ms) if floor else None, "<=", times_max)
+    yield Figure("99th percentile, ms", _median(runs, "p99_ms"), "<", p99_ms_max)
     yield Figure("alive at the end", runs[0]["alive"], ">=", 45_000)
     yield Figure("engaged with a foe, least %", runs[0]["fighting_percent"], ">=", 50)
     yield Figure("blows landed while timed", runs[0]["blows"])
@@ -133,6 +143,7 @@ def _median(runs: list[timed_runs.Figures], name: str) -> float:
 
 CASES: dict[str, Callable[[BenchContext], Iterator[Figure]]] = {
     "battle": _battle,
+    "combined": _combined,
     "huge": _huge,
     "scaling": _scaling,
     "march": _march,

@@ -30,9 +30,17 @@ WAR_S = 600
 
 
 def battle(count: int) -> Figures:
+    return _timed_battle(workloads.battle(count))
+
+
+def combined_battle(count: int) -> Figures:
+    return _timed_battle(workloads.combined_battle(count))
+
+
+def _timed_battle(workload: workloads.Workload) -> Figures:
     units = load_rules().units
     tougher = {f"units.{name}.hp": units[name].hp * workloads.BATTLE_HP_FACTOR for name in units}
-    match = begin(workloads.battle(count), [EventKind.DAMAGE, EventKind.DIED], tougher)
+    match = begin(workload, [EventKind.DAMAGE, EventKind.DIED], tougher)
     match.run_to(WARM_TICKS)
     times_ms, fighting, blows = [], [], 0
     for _ in range(TIMED_TICKS):

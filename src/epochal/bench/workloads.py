@@ -17,6 +17,9 @@ STRIP_TILES = 8
 UNITS_PER_ROCK = 200
 MELEE = ("Long Sword", "Long Sword", "Pikeman", "Knight")
 RANGED = ("Long Bow",) * 31 + ("Ballista",)
+SHIPS = ("Frigate - Warrington", "Frigate - Warrington", "Battleship - Bismarck", "Sub - U-Boat", "Cruiser - Dardo")
+AIRCRAFT = (*("Helicopter Gunship",) * 5, *("P-51 Fighter", "ME109 Fighter/Bomber") * 2, "B-17 Bomber")
+SHIP_SPACING_TILES = 3
 BATTLE_HP_FACTOR = 4
 """With normal hit points, over a quarter of the units would die during the timing and shrink the battle."""
 MARCH_GOAL = [440, 256]
@@ -41,7 +44,7 @@ def battle(count: int) -> Workload:
     rocky = {(x, y + down) for x, y in rocks for down in (0, 1)}
     units = [
         {
-            "player": ("red", "blue")[(x - margin) // STRIP_TILES % 2],
+            "player": _side(x - margin, STRIP_TILES),
             "type": generator.choice(RANGED if index % 3 == 0 else MELEE),
             "at": [x + generator.uniform(0.15, 0.85), y + generator.uniform(0.15, 0.85)],
         }
@@ -54,6 +57,40 @@ def battle(count: int) -> Workload:
     }
     goals = {"red": [margin + width, 256], "blue": [margin, 256]}
     return setup, [{"do": "attack_move", "units": {"player": player}, "to": to} for player, to in goals.items()]
+
+
+def combined_battle(count: int) -> Workload:
+    """The same battle for eight tenths, with a tenth in the air above it and a tenth at sea beside it.
+
+    The ships lie in alternating strips too, three tiles apart. Half of the aircraft are planes.
+    """
+    generator, tenth = random.Random(3), count // 10
+    setup, commands = battle(count - 2 * tenth)
+    (left, top), (right, bottom) = (
+        map(extreme, zip(*(each["at"] for each in setup["units"]), strict=True)) for extreme in (min, max)
+    )
+    for _ in range(tenth):
+        x, y = generator.uniform(left, right), generator.uniform(top, bottom)
+        setup["units"].append(
+            {"player": _side(x - left, STRIP_TILES), "type": generator.choice(AIRCRAFT), "at": [x, y]}
+        )
+    across = MAP[0] // SHIP_SPACING_TILES
+    setup["map"]["water"] = [[0, 0, MAP[0], -(-tenth // across) * SHIP_SPACING_TILES + SHIP_SPACING_TILES]]
+    for cell in generator.sample(range(tenth), tenth):
+        x, y = ((each + 0.5) * SHIP_SPACING_TILES for each in (cell % across, cell // across))
+        player = _side(x, 3 * SHIP_SPACING_TILES)
+        setup["units"].append(
+            {"player": player, "type": generator.choice(SHIPS), "at": [x, y], "tag": f"{player} fleet"}
+        )
+    goals = {"red": [MAP[0], 0], "blue": [0, 0]}
+    return setup, [
+        *commands,
+        *({"do": "attack_move", "units": f"{name} fleet", "to": to} for name, to in goals.items()),
+    ]
+
+
+def _side(x: float, strip_tiles: int) -> str:
+    return ("red", "blue")[int(x) // strip_tiles % 2]
 
 
 def march(count: int) -> Workload:

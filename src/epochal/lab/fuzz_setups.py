@@ -19,10 +19,11 @@ FAST_RULES = {
     "researches.*.time_s": 2,
     "epochs.*.time_s": 3,
     "combat.least_damage_hp": 4,
+    "buildings.Dock|Naval Yard|Hospital.auras.healing.amount": 0.3,
     "construction.wall_hp_factor": 0.3,
     "flight.reserve_s": 5,
 }
-"""Overrides that let work finish, and resources and buildings run out, within the fuzzer's calm phase."""
+"""Overrides that let work and fights finish, and resources run out, within the fuzzer's calm phase."""
 FAST_UNITS = {"units.*.speed_tiles_per_s": 2.5, "units.Citizen.speed_tiles_per_s": 3.5}
 UNUSUAL_RULES = {
     "attack_types.*.friendly_fire_percent": 50,

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.lib.recfunctions import rename_fields
 
 from epochal.data.format_1 import convert_saved_rules
 from epochal.data.load import as_tree, load_rules
@@ -12,7 +11,7 @@ from epochal.sim.kernel.entity import Cargo, Entity, Flight, Site, Status, Work
 from epochal.sim.kernel.enums import EntityKind, Layer, TerrainKind
 from epochal.sim.kernel.records import Record
 from epochal.sim.kernel.traits import MOBILE_KINDS, are_in
-from epochal.sim.kernel.world import PlayerRecord
+from epochal.sim.kernel.world import Counters, PlayerRecord
 from epochal.sim.snapshot.arrays import copy_fields, digest
 from epochal.sim.state import Columns
 
@@ -25,7 +24,9 @@ def convert_save(header: dict[str, Any], arrays: dict[str, Columns]) -> None:
         raise ValueError("its state does not match its checksum")
     convert_saved_rules(header["rules"], as_tree(load_rules()))
     header["simulation"] = 1
-    arrays["counters"] = rename_fields(arrays["counters"], {"random_state": "random_key"})
+    old_counters = arrays["counters"]
+    arrays["counters"] = _converted(Counters, old_counters)
+    arrays["counters"]["random_key"] = old_counters["random_state"]
     open_to, occupant = arrays.pop("open_to"), arrays.pop("occupant")
     terrain = open_to >> TERRAIN_SHIFT
     arrays["terrain"] = np.where((terrain == 0) & (open_to & 1 == 0) & (occupant == 0), TerrainKind.BLOCKED, terrain)

@@ -60,12 +60,12 @@ class Visibility:
 
         Passengers and planned foundations are known only to their own side.
         """
-        if self.sees_all:
+        if self.player is None:
             return np.ones(len(slots), bool)
         entities = self._state.entities
         owners = entities["player"][slots]
         tiles = tile_at(entities["x"][slots], entities["y"][slots])  # type: ignore[arg-type]
-        is_seen = self._sight(tiles) > EXPLORED
+        is_seen = (self._sight(tiles) > EXPLORED) | self.sees_all
         if len(hidden := np.flatnonzero(entities["layer"][slots] == Layer.OFF_MAP.value)):
             is_seen[hidden] = are_in(owners[hidden], self._record.sees_with)
         return np.asarray(is_seen | (owners == self.player))
@@ -80,7 +80,7 @@ class Visibility:
     def visible_slots(self) -> Columns:
         """Returns the slots of all visible entities except passengers, and sites, which are found by their tiles."""
         slots = self._state.awake_slots()
-        return slots if self.sees_all else slots[self.sees_entities(slots)]
+        return slots if self.player is None else slots[self.sees_entities(slots)]
 
     def knows_private_details(self, owner: int) -> bool:
         """Returns whether the player may know this owner's stock and orders, and what its units carry."""

@@ -1,5 +1,6 @@
 """Loading, overriding and linting the rules, and their generated reference."""
 
+import csv
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from epochal.data.errors import GameError
 from epochal.data.load import as_tree, check_rules, load_rules, read_layers
 from epochal.data.overrides import override, read
 from epochal.data.tunings import TUNINGS
+from epochal.sim.effects import PLAYER, Effects
 
 
 @pytest.mark.parametrize("tuning", TUNINGS)
@@ -70,11 +72,14 @@ def test_no_assumption_overwrites_a_measurement():
         ("units.Clubman.family", "building", "needs a width_tiles"),
         ("units.Clubman.reload_s", 0, "it attacks, so it needs"),
         ("units.Clubman.first_epoch", 7, "is after last_epoch"),
-        ("units.Clubman.domain", "sea", "'land'"),
+        ("units.Clubman.domain", "space", "'land'"),
         ("buildings.Wall - Bronze.footprint_tiles", 2, "must have the same footprint_tiles"),
         ("researches.Iron Saw.requires", "Hand Ax", "did you mean 'Hand Axe'"),
         ("maps.home", {"Gold": {"count": 1, "distance_tiles": 9}}, "maps.home: unknown site or animal 'Gold'"),
         ("maps.resources", {}, "a level named 'normal'"),
+        ("units.Clubman.boards", ["airport"], "planes board only"),
+        ("units.P-51 Fighter.trained_at", ["Dock"], "must be able to land there"),
+        ("researches.Pulley.effects.building_hp.applies_to", ["early_building"], "did you mean 'early_buildings'"),
         ("epochs", {}, "14 epochs"),
         ("sites", {"CLUBMAN": {"job": "wood", "amount": 1}}, "two types are named 'Clubman'"),
     ],
@@ -121,3 +126,50 @@ def test_a_typo_in_a_data_file_names_the_file_and_the_key(tmp_path, monkeypatch,
 def test_a_type_without_its_section_is_suggested():
     with pytest.raises(GameError, match=r"did you mean 'units\.Clubman'"):
         read(as_tree(rules()), "Clubman.hp")
+
+
+def test_a_tuning_of_format_1_still_sets_what_it_named():
+    old = {
+        "researches.Hand Axe.gather_percent.wood": 100,
+        "researches.Sanitation.population": 9,
+        "buildings.Hospital.heal_hp_per_s": 9,
+        "buildings.Capitol.morale_max_points": 7,
+        "combat.morale_radius_tiles": 3,
+    }
+    tuned = load_rules("standard", old)
+    effects = Effects(tuned, ["Hand Axe", "Sanitation"])
+    assert (effects.apply("Citizen", "gather_rate", 1, "wood"), effects.apply("Citizen", "gather_time", 1, "wood")) == (
+        2,
+        1,
+    )
+    assert effects.apply(PLAYER, "unit_limit", 100) == 109
+    morale = tuned.buildings["Capitol"].auras["morale"]
+    assert (tuned.buildings["Hospital"].auras["healing"].amount, morale.amount, morale.radius_tiles) == (9, 7, 3)
+
+
+def test_researches_add_up_on_the_base_value():
+    steps = ["Herbal Medicines", "Comparative Anatomy", "Human Anatomy", "Pasteurization", "DNA Research"]
+    steps.append("Genetic Engineering")
+    found = [Effects(rules(), steps[:count]).apply("Citizen", "hp", 65) for count in range(7)]
+    assert found == pytest.approx([65, 110.5, 156, 201.5, 247, 312, 377])
+
+
+def test_the_rules_have_the_figures_of_the_published_tables():
+    folder = ROOT.parent / "shared/empire-earth/tables"
+    if not folder.is_dir():
+        pytest.skip("the published tables are not here")
+    traits, units = (
+        {row["id"]: row for row in csv.DictReader((folder / name).read_text(encoding="utf-8").splitlines())}
+        for name in ("unit_traits.csv", "units.csv")
+    )
+    base_game = {
+        row["name"]: row | traits[key] for key, row in units.items() if row["aoc_id"] == row["scenario_only"] == "0"
+    }
+    lacking = {name for names in rules().not_yet.values() for name in names}
+    assert base_game.keys() - lacking == rules().units.keys()
+    for name, unit in rules().units.items():
+        figures = {"hp": unit.hp, "speed": unit.speed_tiles_per_s, "sight": unit.sight_tiles, "pop": unit.population}
+        figures |= {"time_s": unit.time_s, "capacity": unit.carries.places if unit.carries else 0, **dict(unit.cost)}
+        figures |= {"flight_time": unit.flight.fuel_s, "bombs": unit.flight.bombs} if unit.flight else {}
+        figures |= {"attack": unit.attack_hp, "range": unit.range_tiles} if unit.attack_hp else {}
+        assert figures == {key: float(base_game[name][key] or 0) for key in figures}, name

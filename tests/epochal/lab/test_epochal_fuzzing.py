@@ -6,15 +6,17 @@ import pytest
 from games import ROOT, start_match
 
 from epochal.lab.audit.coverage import STATES
-from epochal.lab.audit.state_checks import check_ground, check_ranges
+from epochal.lab.audit.state_checks import check_cargo, check_ground, check_ranges
 from epochal.lab.events import INVARIANTS
 from epochal.match import saves
 from epochal.match.match import Match
+from epochal.sim.behaviour import python_steps
 from epochal.sim.commands import construction
 from epochal.sim.commands import production as workshops
 from epochal.sim.commands.execute import HANDLERS
-from epochal.sim.economy import payments, production
+from epochal.sim.economy import foundations, payments, production
 from epochal.sim.kernel.constants import TILE
+from epochal.sim.kernel.enums import Layer
 from epochal.sim.orders import group_flow_fields
 from epochal.sim.snapshot.restore import restore
 from lastro.lab import run_scenario
@@ -70,7 +72,8 @@ def cues_with_a_tick_to_each(match):
 BUGS = {
     "conservation": [(workshops, "pay", pay_at_most_100)],
     "progress": [(group_flow_fields, "request_individual_paths", do_nothing)],
-    "ground": [(construction, "move_off_closed_tiles", do_nothing)],
+    "ground": [(foundations, "move_aside", do_nothing)],
+    "cargo": [(python_steps, "evacuate", do_nothing)],
     "ranges": [(construction, "pay", pay_on_credit), (workshops, "pay", pay_on_credit)],
     "replay": [(Match, "scheduled_commands", property(cues_with_a_tick_to_each))],
     "save": [(saves, "restore", restore_without_the_queues_alarm)],
@@ -96,14 +99,15 @@ def test_a_planted_bug_is_found_and_shrunk_to_a_scenario_that_passes_once_it_is_
     assert run_scenario(path, out=tmp_path, engine="epochal").verdict == "pass"
 
 
-CITIZEN, HOUSE, MINE = 1, 2, 3
+CITIZEN, HOUSE, MINE, SHIP = 1, 2, 3, 4
 HAMLET = {
-    "map": {"size": [12, 12], "blocked": [[0, 0, 1, 1]]},
+    "map": {"size": [12, 12], "blocked": [[0, 0, 1, 1]], "water": [[0, 10, 4, 2]]},
     "players": {"red": {}},
     "units": [
         {"player": "red", "type": "Citizen", "at": [0.5, 3.5]},
         {"player": "red", "type": "House", "at": [5.5, 3.5]},
         {"type": "Gold Mine", "at": [8.5, 8.5]},
+        {"player": "red", "type": "Transport Raft", "at": [2, 11]},
     ],
 }
 
@@ -117,6 +121,13 @@ HAMLET = {
         (check_ground, HOUSE, "x", 5 * TILE, "pushed off its tiles"),
         (check_ground, MINE, "radius", 3 * TILE // 2, "exactly the tiles"),
         (check_ground, MINE, "id", 0, "still occupies a tile"),
+        (check_ground, SHIP, "y", 5 * TILE, "ship on land"),
+        (check_ground, CITIZEN, "y", 11 * TILE, "walker in deep water"),
+        (check_cargo, CITIZEN, "layer", Layer.OFF_MAP, "in no carrier"),
+        (check_cargo, CITIZEN, "carrier", SHIP, "both in a carrier and on the map"),
+        (check_cargo, CITIZEN, "carrier", HOUSE, "does not take it"),
+        (check_cargo, SHIP, "places_used", 1, "miscounts its passengers"),
+        (check_ranges, SHIP, "places_used", 11, "too many passengers"),
         (check_ranges, 0, "foe", 1, "null entity"),
         (check_ranges, CITIZEN, "hp", 0, "hit points out of range"),
         (check_ranges, HOUSE, "hp", 10**7, "hit points out of range"),
@@ -133,7 +144,7 @@ HAMLET = {
 def test_each_check_of_a_moment_can_fail(check, slot, field, value, complaint):
     state = start_match(HAMLET).state
     assert list(check(state)) == []
-    state.entities[field][slot] = value
+    state.used_column(field)[slot] = value
     assert complaint in "\n".join(check(state))
 
 

@@ -1,13 +1,8 @@
-"""Determinism, saves, replays, and the reports of where two games diverge."""
+"""Determinism, replays, and the reports of where two games diverge."""
 
-import json
-import zipfile
-
-import numpy as np
 import pytest
-from games import ROOT, demo, random_command_match, start_match
+from games import COMMANDS, demo, random_command_match, start_match
 
-from epochal.data.errors import GameError
 from epochal.match import saves
 from epochal.match.divergence import run_side_by_side
 from epochal.match.replay import check_replay
@@ -76,75 +71,18 @@ def test_a_replay_finds_a_state_that_its_commands_do_not_give():
     assert (replay.divergence.entity, replay.divergence.field) == (1, "post_x")
 
 
-@pytest.fixture
-def saved(tmp_path):
-    match = random_command_match(1, seconds=5)
-    match.run_to(100)
-    saves.save(match, tmp_path / "game.epochal")
-    return tmp_path / "game.epochal"
-
-
-def rewrite(path, change):
-    with np.load(path) as archive:
-        arrays = dict(archive)
-    header = json.loads(arrays["header"].tobytes())
-    change(header, arrays)
-    arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
-    with path.open("wb") as file:
-        np.savez(file, **arrays)
-
-
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        (lambda path: path.write_bytes(path.read_bytes()[:5000]), "is damaged"),
-        (lambda path: path.write_text("{}"), "not an Epochal save"),
-        (lambda path: zipfile.ZipFile(path, "w").close(), "not an Epochal save"),
-        (lambda path: rewrite(path, lambda header, _: header.update(format=2)), "has format 2"),
-        (lambda path: rewrite(path, lambda _, arrays: arrays["entities"]["x"].fill(-1)), "checksum"),
-        (lambda path: path.unlink(), "cannot be read"),
-    ],
-)
-def test_a_bad_save_is_refused_with_the_reason(saved, damage, message):
-    damage(saved)
-    with pytest.raises(GameError, match=message):
-        saves.load(saved)
-
-
-def test_a_save_that_fails_leaves_the_old_one(saved, monkeypatch):
-    match, before = saves.load(saved), saved.read_bytes()
-
-    def interrupt(file, **_):
-        file.write(b"half")
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(np, "savez_compressed", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        saves.save(match, saved)
-    assert saved.read_bytes() == before
-    assert list(saved.parent.iterdir()) == [saved]
-
-
-def test_a_save_that_cannot_be_written_names_the_file_once(saved):
-    path = saved / "inside a file.epochal"
-    with pytest.raises(GameError, match="cannot be written") as refusal:
-        saves.save(saves.load(saved), path)
-    assert str(refusal.value).count(str(path)) == 1
-
-
-def test_a_save_keeps_the_keys_of_format_1(saved):
-    def keys(path):
-        with np.load(path) as archive:
-            header = json.loads(archive["header"].tobytes())
-        return {*header, *header["books"]}
-
-    assert keys(saved) == keys(ROOT / "tests/epochal/match/format-1.epochal")
-
-
-def test_a_save_of_format_1_still_opens_and_plays():
-    """Never write this file again: it stands for those that users have kept."""
-    match = saves.load(ROOT / "tests/epochal/match/format-1.epochal")
-    assert match.tick == 640
-    assert [match.state.world.players[player].units for player in (1, 2)] == [30, 28]
-    match.run_to(2400)
-    assert match.state.world.players[2].units == 0
+def test_commands_of_one_tick_take_effect_by_player_whoever_sent_first():
+    setup = {
+        "players": {name: {"stock": {"wood": 50, "stone": 40}} for name in ("red", "blue")},
+        "units": [{"player": name, "type": "Citizen", "at": [9, 9]} for name in ("red", "blue")],
+    }
+    states = []
+    for senders in (["red", "blue"], ["blue", "red"]):
+        match = start_match(setup)
+        for sender in senders:
+            build = {"do": "build", "units": {"player": sender}, "type": "House", "at": [10.5, 9.5]}
+            match.submit(*COMMANDS.validate_python([build]), sender)
+        match.run_to(40)
+        states.append(match.state_hash())
+        assert sorted([player.holdings for player in match.state.world.players][1:3]) == [1, 2]
+    assert states[0] == states[1]

@@ -1,4 +1,7 @@
-"""The state hashes of five played games. A refactoring must not change them; a change to the rules may."""
+"""The state hashes of played games. A refactoring must not change them.
+
+A release that does must raise `SIMULATION_VERSION`.
+"""
 
 import pytest
 from games import start_match
@@ -14,6 +17,7 @@ def computer_game(terrain, levels):
 
 GAMES = {
     "battle": (workloads.battle(1000), 60, "183aaf0463db17a8"),
+    "combined battle": (workloads.combined_battle(1000), 60, "0"),
     "economy": (workloads.economy(300), 240, "4f6393428cf90c2a"),
     "march": (workloads.march(500), 240, "1d66f373356ff123"),
     "two computer players": (computer_game("plains", ["hard", "easy"]), 1200, "23db956277b352af"),

@@ -4,18 +4,18 @@ import numpy as np
 import pytest
 from games import SIDE, random_command_match
 
-from epochal.lab.audit.state_checks import check_ground, check_ranges
+from epochal.lab.audit.state_checks import check_cargo, check_ground, check_ranges
 from epochal.sim.commands.execute import HANDLERS, execute
 from epochal.sim.derived_state import refresh_derived_state
 from epochal.sim.kernel.constants import STRIDE, TILE
-from epochal.sim.kernel.enums import EventKind, Job, Task
+from epochal.sim.kernel.enums import EventKind, Job, Layer, Posture, Task
 from epochal.sim.kernel.fog import EXPLORED
 
 PROGRESS = (EventKind.FIRED, EventKind.GATHERED, EventKind.ARRIVED)
 
 
 def check_consistent(state):
-    assert [*check_ground(state), *check_ranges(state)] == []
+    assert [*check_ground(state), *check_cargo(state), *check_ranges(state)] == []
     for number in (1, 2):
         own = state.used[state.used["player"] == number]
         assert (state.grid(state.world.sight, number) % EXPLORED == sight_from_scratch(own)).all()
@@ -24,7 +24,7 @@ def check_consistent(state):
 def sight_from_scratch(entities):
     rows, columns = np.mgrid[:SIDE, :SIDE]
     counts = np.zeros((SIDE, SIDE), int)
-    for entity in entities[entities["finished"]]:
+    for entity in entities[entities["finished"] & (entities["layer"] != Layer.OFF_MAP)]:
         radius = int(entity["seen_tiles"])
         counts += (columns - entity["x"] // TILE) ** 2 + (rows - entity["y"] // TILE) ** 2 <= radius * (radius + 1)
     return counts
@@ -34,7 +34,7 @@ def check_regions(state):
     """Labels that were updated in place, as trees fell, divide the map as a fresh labelling does."""
     refresh_derived_state(state)
     patched = [state.grid(state.world.regions, state.world.region_layer[player]).copy() for player in (1, 2)]
-    state.world.regions_fresh = False
+    state.world.fresh_layers = 0
     refresh_derived_state(state)
     for player, old in zip((1, 2), patched, strict=True):
         new = state.grid(state.world.regions, state.world.region_layer[player])
@@ -52,9 +52,10 @@ def test_arbitrary_commands_keep_the_state_consistent(seed):
 
 
 def with_finite_orders(state):
-    """A patrol goes on for ever, and so may the wait for a turn at a farm."""
+    """A patrol goes on for ever, and so may the wait for a turn at a farm, and a plane's flights to a rally point."""
     task = state.used["order"]["task"]
-    endless = (task == Task.PATROL) | (task == Task.GATHER) & (state.used["job"] == Job.FARM)
+    endless = (task == Task.PATROL) | (task == Task.GATHER) & (state.used_column("job") == Job.FARM)
+    endless |= state.used["posture"] == Posture.FLYING
     return set(state.ids_where((task != Task.IDLE) & ~endless).tolist())
 
 

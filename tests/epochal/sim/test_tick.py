@@ -28,6 +28,7 @@ def test_no_event_is_dropped_when_one_tick_overflows_the_buffer():
     match = start_match(setup, [{"do": "attack", "units": "guns", "target": 1}])
     for player in (1, 2):
         gun = match.state.stats(player, "Bombard")
+        gun.friendly_fire = 0
         gun.splash, gun.range, gun.shot_speed, gun.attack = 40 * TILE, 60 * TILE, 0, 100
     match.state.used["hp"][1:] = 10**6
     match.step()

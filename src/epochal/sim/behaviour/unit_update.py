@@ -76,8 +76,10 @@ def _go_to_unload(world: World, carrier: Entity) -> None:
         queue_action(world, carrier, ActionKind.UNLOAD)
     elif carrier.route == Route.STILL:
         set_goal(world, carrier, carrier.order.x, carrier.order.y, 0)
-    elif is_think_tick(world, carrier) and gap_to(carrier, carrier.end_x, carrier.end_y) <= stats.unload_range:
-        queue_action(world, carrier, ActionKind.UNLOAD)
+    elif carrier.slowed and is_think_tick(world, carrier):
+        # Other transports are in its way, so it unloads from where it is.
+        if gap_to(carrier, carrier.end_x, carrier.end_y) <= stats.unload_range:
+            queue_action(world, carrier, ActionKind.UNLOAD)
 
 
 def _walk_to_goal(world: World, unit: Entity) -> None:

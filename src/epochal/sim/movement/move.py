@@ -136,6 +136,7 @@ def _slide(world: World, unit: Entity, dx: int, dy: int) -> bool:
 def _check_progress(world: World, unit: Entity) -> None:
     """Once a second, report the unit's movement and detect whether it is slowed or stuck."""
     covered = length(unit.x - unit.second_x, unit.y - unit.second_y)
+    was_left = length(unit.end_x - unit.second_x, unit.end_y - unit.second_y)
     if covered > 0:
         emit(world, EventKind.MOVED, unit)
     unit.second_x = unit.x
@@ -150,10 +151,12 @@ def _check_progress(world: World, unit: Entity) -> None:
     if unit.stalled_s > STALLED_S_MAX:
         unit.stalled_s = unit.stalled_s - 1 if unit.stalled_s > STALLED_S_MAX + 1 else 0
         return
-    unit.stalled_s = unit.stalled_s + 1 if 8 * covered <= expected else 0
+    left = length(unit.end_x - unit.x, unit.end_y - unit.y)
+    # A wide body can be pushed round and round an end that another covers.
+    is_circling = unit.route == Route.DIRECT and max(left, was_left) < unit.radius
+    unit.stalled_s = unit.stalled_s + 1 if 8 * covered <= expected or is_circling else 0
     if unit.stalled_s >= STALLED_S_MAX:
         unit.stalled_s = 0
-        left = length(unit.end_x - unit.x, unit.end_y - unit.y)
         is_near = unit.route == Route.DIRECT and left < max(STUCK_ARRIVAL_DISTANCE, 4 * unit.radius)
         if is_near or expected == 0:
             unit.route = Route.ENDED

@@ -210,7 +210,7 @@ def test_the_owners_colour_shows_on_all_that_is_owned_and_on_nothing_else():
         ["Culverin", "Artillery", "Flak Halftrack", "Sherman Tank (HE)", "MkV Tank (HE)", "Hyperion", "Zeus"],
         ["Fishing Boat - Bronze", "Transport - Bronze", "Galley - Bronze", "Frigate - Bronze", "Battleship - Bronze"],
         ["Frigate - Warrington", "Cruiser - Dardo", "Battleship - Bismarck", "Carrier - Enterprise", "Sub - U-Boat"],
-        ["P-51 Fighter", "ME109  Fighter/Bomber", "Typhoon Anti-Tank", "B-17 Bomber", "B-29 Bomber", "Sea King"],
+        ["P-51 Fighter", "ME109 Fighter/Bomber", "Typhoon Anti-Tank", "B-17 Bomber", "B-29 Bomber", "Sea King"],
         list(RULES.animals),
         list(RULES.sites),
         [name for name in RULES.buildings if name not in WALLS],

@@ -82,7 +82,7 @@ def test_regions_that_are_updated_in_place_agree_with_a_fresh_labelling(seed):
         match.run_to(tick)
         layers = sorted(set(state.world.region_layer))
         kept = [state.grid(state.world.regions, layer).copy() for layer in layers]
-        state.world.regions_fresh = False
+        state.world.fresh_layers = 0
         refresh_derived_state(state)
         for before, layer in zip(kept, layers, strict=True):
             after = state.grid(state.world.regions, layer)

@@ -109,13 +109,18 @@ def _economy(each: Counterpart, row: TableRow) -> Iterator[RuleValue]:
 
 def _purchases(matches: RowMatches) -> Iterator[RuleValue]:
     last_epoch = counterparts("epochs")[-1].place
-    buildings = {row.position: each.name for each, row in matches.types.items() if each.section == "buildings"}
+    known_makers = {name for each in matches.purchases | matches.researches for name in each.made_at}
+    sources = {
+        row.position: each.name
+        for each, row in matches.types.items()
+        if each.section == "buildings" or each.name in known_makers
+    }
     researches = {node["id"]: each.name for each, node in matches.researches.items()}
     for each, node in (matches.purchases | matches.researches).items():
         yield from _price(each, node)
         yield from _copied(f"{each.path}.", node, {"first_epoch": "first_epoch"})
         yield _number(f"{each.path}.last_epoch", min(node["last_epoch"], last_epoch), node, "last_epoch")
-        makers = {buildings[source] for source in node.table.lists[node.position] if source in buildings}
+        makers = {sources[source] for source in node.table.lists[node.position] if source in sources}
         # A type that no building makes in Epochal, such as an anti-aircraft gun, has no use there.
         if makers and each.made_at:
             key = "trained_at" if each.section == "units" else "researched_at"

@@ -38,7 +38,7 @@ def sample_tables(generator: np.random.Generator, *, is_full: bool) -> list[Data
     objects = {each.place: _object(each, generator) for each in counterparts(*TYPE_SECTIONS)}
     nodes = {each.place: _node(each, generator, _epoch_of(each.place)) for each in counterparts("researches")}
     for number, each in enumerate(counterparts("units", "buildings")):
-        epoch = 0 if each.section == "buildings" else number // 10
+        epoch = 0 if each.section == "buildings" else number // 10 % len(counterparts("epochs"))
         node_id = next(free for free in count(_first_id(epoch)) if free not in nodes)
         nodes[node_id] = _node(each, generator, epoch) | {"kind": 1, "object": each.place}
         objects[each.place]["own_tech"] = node_id
@@ -88,7 +88,7 @@ def _node(each: Counterpart, generator: np.random.Generator, epoch: int) -> dict
         "first_epoch": epoch,
         "last_epoch": NEVER_EXPIRES,
         "prerequisites": [_positions("researches").get(each.requires, -1), -1, -1, -1],
-        "sources": [_positions("buildings")[name] for name in each.made_at],
+        "sources": [(_positions("buildings") | _positions("units"))[name] for name in each.made_at],
         **_price(generator, 200),
     }
 
