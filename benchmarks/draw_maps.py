@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 import numpy as np
-from epochal.sim.terrain import TerrainKind, terrain_of
 from matplotlib import colormaps, colors, image
 
 from epochal.data.load import load_rules

@@ -15,6 +15,7 @@ from draw_maps import begin, skirmish
 from epochal.data.load import load_rules
 from epochal.match.definition import define_game
 from epochal.match.match import load_compiled_systems
+from epochal.sim.commands.selection import select
 from epochal.sim.ground_rules import WET
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.enums import TerrainKind
@@ -28,8 +29,6 @@ from epochal.sim.state import GameState
 CASES = ((2, None), (2, 96), (8, None), (4, 128), (8, 256), (8, 512))
 """The number of players, and the map's side in tiles. None is the least for the type of map."""
 NEAREST_FISH = 9
-SHORE_TENTHS = 2 * TENTHS
-"""A town's shore is the water that is at most this much farther to walk to than the nearest."""
 ROOM_TILES = (10, 20)
 TIMED_SEEDS = 5
 
@@ -55,15 +54,16 @@ def measure_starts(state: GameState) -> dict[str, list[float]]:
     return measures | (measure_sea(state, terrain, walks) if TerrainKind.SHALLOWS in terrain else {})
 
 
-def to_nearest_other(tenths: np.ndarray, places: list[np.ndarray]) -> list[float]:
+def to_nearest_other(tenths: np.ndarray, places: list) -> list[float]:
     return [sorted(own[place].min() for place in places)[1] / TENTHS for own in tenths]
 
 
 def measure_sea(state: GameState, terrain: np.ndarray, walks: np.ndarray) -> dict[str, list[float]]:
     is_sea, is_shallow = are_in(terrain, WET), terrain == TerrainKind.SHALLOWS
     to_shore = walks[:, is_shallow].min(axis=1)
-    shores = [is_shallow & (own <= least + SHORE_TENTHS) for own, least in zip(walks, to_shore, strict=True)]
-    sails = np.array([walking_distances(is_sea, [list(map(tuple, np.argwhere(each)))])[0] for each in shores])
+    players = state.python_state.players[1:]
+    docks = [dock_place(state, each.name, own, terrain) for each, own in zip(players, walks, strict=True)]
+    sails = np.array([walking_distances(is_sea, [[dock]])[0] for dock in docks])
     if (sails[:, is_sea] >= UNREACHED).any():
         raise click.ClickException("some of the sea cannot be reached")
     fish = state.used[state.used["type"] == state.type_numbers["Fish"]]
@@ -75,8 +75,16 @@ def measure_sea(state: GameState, terrain: np.ndarray, walks: np.ndarray) -> dic
         "Walk to a shore (tiles)": (to_shore / TENTHS).tolist(),
         f"Sail to {NEAREST_FISH} fish (tiles)": (np.sort(to_fish)[:, :NEAREST_FISH].mean(axis=1) / TENTHS).tolist(),
         "Fish nearest to it": np.bincount(nearest[fish["y"] // TILE, fish["x"] // TILE]).tolist(),
-        "Sail to an enemy (tiles)": to_nearest_other(sails, shores),
+        "Sail to an enemy (tiles)": to_nearest_other(sails, docks),
     }
+
+
+def dock_place(state: GameState, player: str, walk: np.ndarray, terrain: np.ndarray) -> tuple[int, int]:
+    """The shallows beside land with the least sum of the walk from a town, counted twice, and the sail to its fish."""
+    fish = (state.positions(select(state, f"{player}_fish")) // TILE)[:, ::-1]
+    sail = walking_distances(are_in(terrain, WET), [list(map(tuple, fish))])[0]
+    places = np.argwhere((terrain == TerrainKind.SHALLOWS) & dilated(terrain == TerrainKind.LAND, 1))
+    return tuple(places[(2 * walk + sail)[*places.T].argmin()])
 
 
 def measure_resources(state: GameState, walks: np.ndarray) -> dict[str, list[float]]:
@@ -87,23 +95,23 @@ def measure_resources(state: GameState, walks: np.ndarray) -> dict[str, list[flo
     job_of_each = np.array([jobs.get(name, "") for name in state.type_names])[state.used["type"]]
     distances, amounts = {}, {}
     for job in dict.fromkeys(jobs.values()):
-        entities = state.used[job_of_each == job]
+        entities, amount = state.used[job_of_each == job], state.used_column("amount")[job_of_each == job]
         tenths = beside[:, entities["y"] // TILE, entities["x"] // TILE]
         distances[f"Walk to {job} (tiles)"] = (tenths.min(axis=1) / TENTHS).tolist()
         if job == "wood":
-            amounts["Wood in its district"] = wood_nearby(state, entities)
+            amounts["Wood in its district"] = wood_nearby(state, entities, amount)
         else:
-            reachable = entities["amount"] * (tenths.min(axis=0) < UNREACHED)
+            reachable = amount * (tenths.min(axis=0) < UNREACHED)
             amounts[f"Amount of {job}"] = np.bincount(tenths.argmin(axis=0), reachable, len(walks)).tolist()
     return distances | amounts
 
 
-def wood_nearby(state: GameState, trees: np.ndarray) -> list[float]:
+def wood_nearby(state: GameState, trees: np.ndarray, amount: np.ndarray) -> list[float]:
     """The wood in each town's district. It uses straight-line distance, as trees inside a forest are unreachable."""
     towns = state.positions(capitols_of(state))
     gaps = np.linalg.norm(np.column_stack([trees["x"], trees["y"]]) - towns[:, None], axis=2)
     district_tiles = scaled_to(min(state.size), state.rules.maps).starts.district_tiles
-    amounts = trees["amount"] * (gaps.min(axis=0) <= district_tiles * TILE)
+    amounts = amount * (gaps.min(axis=0) <= district_tiles * TILE)
     return np.bincount(gaps.argmin(axis=0), amounts, len(towns)).tolist()
 
 

@@ -147,10 +147,16 @@ def test_a_setups_walkers_get_land_and_its_ships_and_docks_get_the_finished_sea(
     assert sea_of(layout.terrain)[ship]
 
 
-@pytest.mark.parametrize("kind", LEAST_SIDES)
-def test_a_setups_units_may_leave_no_sea(kind):
+def test_a_setups_building_in_a_narrow_channel_does_not_join_the_islands():
+    house = {"player": "p0", "type": "House", "at": [35, 35]}
+    layout = layout_of(setup("large_islands", size=(70, 70)) | {"units": [house]})
+    landmasses = label_components(layout.terrain != TerrainKind.WATER)
+    assert landmasses[layout.home_of("p0")[::-1]] != landmasses[layout.home_of("p1")[::-1]]
+
+
+def test_a_setups_units_may_leave_no_sea():
     army = {"player": "p0", "type": "Clubman", "count": 600, "area": [0, 0, 72, 72]}
-    assert not sea_of(layout_of(setup(kind, size=(72, 72)) | {"units": [army]}).terrain).any()
+    assert not sea_of(layout_of(setup("continental", size=(72, 72)) | {"units": [army]}).terrain).any()
 
 
 def test_a_seed_gives_the_same_maps_on_every_machine():

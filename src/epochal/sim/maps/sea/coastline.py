@@ -66,12 +66,13 @@ def shape_sea(
 ) -> Sea:
     shaper = _CoastShaper(seed, layout, islets, symmetry, coast, rules)
     land = shaper.balanced_land() | islets.land(shaper.detail)
+    # The middle of a channel stays deep, except right under a setup's own units, so that they join no islands.
+    stays_deep = dilated(shaper.borders, 1) & ~islets.surroundings()
     if reserved.any():
-        land |= tenths_from(reserved) <= rules.ways.road_half_width_tiles * TENTHS
+        under_units = ~dilated(~reserved, 1)
+        land |= under_units | (tenths_from(reserved) <= rules.ways.road_half_width_tiles * TENTHS) & ~stays_deep
     width = TENTHS + (rules.sea.shallows_tiles - 1) * TENTHS * shaper.detail // (FULL * 9 // 10)
     is_near = tenths_from(land) <= np.minimum(width + TENTHS // 2, rules.sea.shallows_tiles * TENTHS)
-    # The middle of a channel stays deep even beside the land of a setup's own units.
-    stays_deep = dilated(shaper.borders, 1) & ~islets.surroundings()
     shallows = components_touching(land | is_near & ~stays_deep, land) & ~land
     shore = np.argwhere(shallows)
     ends = layout.towards_sea(layout.shore_tiles) if len(shore) else []
