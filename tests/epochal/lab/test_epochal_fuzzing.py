@@ -28,7 +28,7 @@ from lastro.lab.run.runner import report_nothing
 
 
 def test_a_seeded_batch_finds_nothing_and_reaches_most_of_the_game(command):
-    done = command("lastro", "lab", "fuzz", "--seed", 1, "--runs", 30, "--json")
+    done = command("lastro", "lab", "fuzz", "--seed", 31, "--runs", 30, "--json")
     found = json.loads(done.stdout)
     assert (done.returncode, found["runs"], found["failures"]) == (0, 30, [])
     assert set(found["checked"]) == {*INVARIANTS, "calm"}

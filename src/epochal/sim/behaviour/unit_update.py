@@ -70,16 +70,16 @@ def _act_unasked(world: World, unit: Entity) -> bool:
 
 def _go_to_unload(world: World, carrier: Entity) -> None:
     stats = stats_of(world, carrier)
+    is_near = gap_to(carrier, carrier.end_x, carrier.end_y) <= stats.unload_range
     if cargo_of(world, carrier).places_used == 0:
         finish_order(world, carrier)
     elif stats.speed == 0 or carrier.route == Route.ENDED:
         queue_action(world, carrier, ActionKind.UNLOAD)
     elif carrier.route == Route.STILL:
         set_goal(world, carrier, carrier.order.x, carrier.order.y, 0)
-    elif carrier.slowed and is_think_tick(world, carrier):
+    elif carrier.slowed and is_think_tick(world, carrier) and is_near:
         # Other transports are in its way, so it unloads from where it is.
-        if gap_to(carrier, carrier.end_x, carrier.end_y) <= stats.unload_range:
-            queue_action(world, carrier, ActionKind.UNLOAD)
+        queue_action(world, carrier, ActionKind.UNLOAD)
 
 
 def _walk_to_goal(world: World, unit: Entity) -> None:

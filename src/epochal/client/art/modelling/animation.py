@@ -6,7 +6,7 @@ import numpy as np
 
 from epochal.client.art.model import AnimationClip
 from epochal.client.art.modelling.shapes import Reals, Shape
-from epochal.client.world.scene import EntityAction
+from epochal.client.world.scene import CRASH_S, EntityAction
 
 CLIPS = {
     EntityAction.IDLE: AnimationClip(0, 4, 2.6),
@@ -17,7 +17,6 @@ CLIPS = {
 }
 """WORK is last, so that models with no work animation can omit its frames."""
 FRAMES = sum(clip.count for clip in CLIPS.values())
-CRASH_S = 1.7
 
 Keys = float | Sequence[float] | Reals | None
 

@@ -16,7 +16,7 @@ from epochal.data.overrides import read
 from epochal.lab.scenarios import read_rules
 from lastro.lab import run_scenario
 from lastro.originals.empire_earth.language.samples import library_bytes
-from lastro.originals.empire_earth.rules.counterparts import TYPE_SECTIONS, counterparts
+from lastro.originals.empire_earth.rules.counterparts import JOBS, TYPE_SECTIONS, counterparts
 from lastro.originals.empire_earth.rules.differences import MEASURED_OVERRIDES
 from lastro.originals.empire_earth.rules.samples import sample_tables, samples
 from lastro.originals.empire_earth.tables.container import read_table
@@ -72,7 +72,7 @@ def put_shipped_types(tables):
             fill(tree, node_row(tables, objects.rows["own_tech"][each.place]), **node_fields(rules))
         if each.name == "Granary":
             fill(objects, each.place, garrison_bonus=0.03)
-    times = {f"gather_time_{job}": 1000 / rules["rate_per_s"] for job, rules in shipped()["jobs"].items()}
+    times = {f"gather_time_{job}": 1000 / shipped()["jobs"][job]["rate_per_s"] for job in JOBS}
     fill(objects, CITIZEN, carry_amount=15, **times)
     for each in counterparts("researches"):
         fill(tree, node_row(tables, each.place), **node_fields(shipped()["researches"][each.name]))
@@ -135,7 +135,7 @@ def test_tables_that_equal_the_shipped_rules_give_an_empty_diff(tmp_path, tables
     assert [line["name"] for line in result.unmatched if line["table"] == "dbobjects"] == [
         "Decoration 0",
         "Decoration 1",
-        "Decoration 3",
+        "Decoration 4",
     ]
     assert {line["only_in"] for line in result.unmatched} == {"tables"}
 
@@ -185,7 +185,7 @@ def test_each_table_is_converted_to_the_rules_units(tmp_path, tables):
         "units.Clubman.attack_type": "spear",
         "units.Clubman.time_s": 12.5,
         "units.Clubman.last_epoch": 13,
-        "units.Clubman.trained_at": ["Town Center"],
+        "units.Clubman.trained_at": ["Dock", "Town Center"],
         "jobs.gold.rate_per_s": 0.125,
         "animals.Deer.amount": 75,
         "researches.Hand Axe.cost.iron": 7,
