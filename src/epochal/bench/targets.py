@@ -116,7 +116,7 @@ def _small(bench: BenchContext) -> Iterator[Figure]:
 
 def _compile(bench: BenchContext) -> Iterator[Figure]:
     elapsed_s = small_run_s(bench.folder, 64, processes=2, cache=bench.folder / "cache")
-    yield Figure("first run of two processes started together, s", elapsed_s, "<", 90)
+    yield Figure("first run of two processes started together, s", elapsed_s, "<", 75)
 
 
 def _client(_: BenchContext) -> Iterator[Figure]:
