@@ -21,8 +21,8 @@ def terrain_for(kind: Building | ResourceSite) -> int:
 
 
 def touches(terrain: NDArray[Any], corner: Sequence[int], side: int, kinds: int) -> bool:
-    """Whether a tile under a footprint, or along one of its sides, is of one of these kinds."""
+    """Whether a tile along one of the sides of a footprint is of one of these kinds."""
     column, row = corner
-    across = terrain[row : row + side, max(column - 1, 0) : column + side + 1]
-    down = terrain[max(row - 1, 0) : row + side + 1, column : column + side]
-    return bool(are_in(across, kinds).any() or are_in(down, kinds).any())
+    sides = [terrain[row : row + side, max(each, 0) : each + 1] for each in (column - 1, column + side)]
+    sides += [terrain[max(each, 0) : each + 1, column : column + side] for each in (row - 1, row + side)]
+    return any(are_in(each, kinds).any() for each in sides)

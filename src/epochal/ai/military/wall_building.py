@@ -38,7 +38,8 @@ def request_wall(turn: Turn) -> Iterator[PurchaseRequest]:
     standing = {position_of(each) for each in turn.of_role(turn.finished, EntityRole.WALL)}
     gates = {position_of(each) for each in turn.of_role(turn.finished, EntityRole.GATE)}
     runs = {each.position: gate_run(turn, each) for each in notes.gates if each.position not in gates}
-    if ready := [position for position, run in runs.items() if standing.issuperset(run)]:
+    laid = {position_of(each) for each in turn.of_role(turn.buildings, EntityRole.GATE)}
+    if ready := [position for position, run in runs.items() if standing.issuperset(run) and position not in laid]:
         yield request_buildings_at(turn, gate, ready, len(ready))
     in_runs = {position for run in runs.values() for position in run}
     has_exit = len(runs) < len(notes.gates)

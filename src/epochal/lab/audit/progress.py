@@ -20,6 +20,7 @@ from epochal.sim.kernel.enums import EntityKind, Posture, Route, Task
 from epochal.sim.kernel.geometry import gap_between
 from epochal.sim.kernel.traits import WORK_TASKS, is_in
 from epochal.sim.state import GameState
+from epochal.sim.transport.boarding import is_expected, is_ferrying
 
 STALL_S = 30
 VISITS_MAX = 2
@@ -112,9 +113,8 @@ def _readings(state: GameState, unit: Entity) -> dict[int, Hashable]:
         base = find_entity(world, cargo_of(world, unit).carrier)
         return {unit.id: (flight_of(world, unit).fuel_ticks, cargo_of(world, base).waits_until_tick, base.x, base.y)}
     # A transport and its passengers wait for each other, and each of them is watched on its own way.
-    if unit.order.task == Task.MEET or (
-        unit.order.task == Task.BOARD and target.route != Route.ENDED and target.was_walking
-    ):
+    is_awaited = is_ferrying(target) and (target.route != Route.ENDED or not is_expected(unit, target))
+    if unit.order.task == Task.MEET or (unit.order.task == Task.BOARD and is_awaited):
         return {unit.id: counters.tick}
     return own | ({target.id: (site.amount, site.built_us, target.hp)} if is_there else {})
 

@@ -12,7 +12,7 @@ from epochal.sim.kernel.traits import is_in, set_of
 from epochal.sim.kernel.world import World
 from epochal.sim.transport.boarding import board, hold_carrier
 
-PYTHON_ACTIONS = set_of(ActionKind.BEGIN_FOUNDATION, ActionKind.UNLOAD)
+PYTHON_ACTIONS = set_of(ActionKind.BEGIN_FOUNDATION, ActionKind.UNLOAD, ActionKind.CALL_CARRIER)
 
 
 @system

@@ -2,10 +2,10 @@
 
 from epochal.sim.combat.attack import is_ready_to_strike, strike
 from epochal.sim.combat.targeting import can_harm, choose_foe, is_overkill
-from epochal.sim.kernel.access import cargo_of, find_entity, flight_of, is_think_tick, stats_of
+from epochal.sim.kernel.access import cargo_of, find_entity, flight_of, has_bit, is_think_tick, stats_of
 from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.compiler import system
-from epochal.sim.kernel.constants import HALF_TILE, TILE
+from epochal.sim.kernel.constants import HALF_TILE, RATIO_ONE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import ActionKind, EntityKind, EventKind, Stance, Task
 from epochal.sim.kernel.events import emit
@@ -13,6 +13,7 @@ from epochal.sim.kernel.fog import is_visible
 from epochal.sim.kernel.geometry import gap_between, gap_to, length, scale
 from epochal.sim.kernel.lifecycle import queue_removal, set_carrier
 from epochal.sim.kernel.orders import abandon_order, clear_order_queue, finish_order
+from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, rows_near
 from epochal.sim.kernel.tiles import clamp_to_map
 from epochal.sim.kernel.world import World
 from epochal.sim.movement.plane_steering import ORBIT_RADII, circle, is_ahead, steer_towards, turning_radius
@@ -23,6 +24,8 @@ LANDING_SHARPNESS = 4
 """A plane that is cleared to land turns this many times as fast, so that it cannot miss its base."""
 APPROACH_DISTANCE = 3 * TILE
 """It descends over this distance."""
+BLAST_MARGIN = 2 * TILE
+"""Friends may walk this far while a bomb falls."""
 
 
 @system
@@ -85,9 +88,29 @@ def _attack_unasked(world: World, plane: Entity) -> bool:
     if is_think_tick(world, plane) or (plane.foe != 0 and not can_harm(world, plane, foe)):
         foe = _review_foe(world, plane, foe)
         plane.foe = foe.id
+    if foe.id != 0 and _endangers_friends(world, plane, foe):
+        foe = world.entities[0]
+        plane.foe = 0
     if foe.id != 0:
         _attack(world, plane, foe)
     return foe.id != 0
+
+
+def _endangers_friends(world: World, plane: Entity, foe: Entity) -> bool:
+    """Whether a bomb that spares nobody would hit one of the plane's own side."""
+    stats = stats_of(world, plane)
+    if stats.friendly_fire < RATIO_ONE:
+        return False
+    reach = stats.splash + BLAST_MARGIN
+    first_row, end_row = rows_near(world, foe.y, reach + FOOTPRINT_MARGIN)
+    for row in range(first_row, end_row):
+        first, end = bodies_near(world, row, foe.x, reach + FOOTPRINT_MARGIN)
+        for index in range(first, end):
+            body = world.bodies[index]
+            is_friend = has_bit(world.players[plane.player].friends, body.player) and has_bit(stats.harms, body.family)
+            if is_friend and length(body.x - foe.x, body.y - foe.y) <= reach + body.radius:
+                return True
+    return False
 
 
 def _review_foe(world: World, plane: Entity, foe: Entity) -> Entity:
@@ -125,7 +148,8 @@ def _attack(world: World, plane: Entity, foe: Entity) -> None:
     plane.foe = foe.id
     steer_towards(world, plane, foe.x, foe.y, 1)
     is_in_range = stats.min_range <= gap_between(plane, foe) <= stats.range
-    if is_in_range and is_ahead(world, plane, foe) and is_ready_to_strike(world, plane, foe):
+    has_climbed = flight_of(world, plane).altitude_percent == 100
+    if is_in_range and has_climbed and is_ahead(world, plane, foe) and is_ready_to_strike(world, plane, foe):
         strike(world, plane, foe)
 
 

@@ -1,4 +1,4 @@
-"""The rare steps that are left to Python: beginning foundations, unloading, and what follows the loss of a building."""
+"""The rare steps that are left to Python: foundations, meetings, unloading, and the loss of a building."""
 
 from epochal.sim.behaviour.apply_actions import apply_actions
 from epochal.sim.derived_state import refresh_derived_state
@@ -9,6 +9,7 @@ from epochal.sim.kernel.enums import ActionKind, Task
 from epochal.sim.kernel.records import as_array
 from epochal.sim.spawning import remove_dead
 from epochal.sim.state import GameState
+from epochal.sim.transport.meeting import answer_call
 from epochal.sim.transport.unloading import evacuate, try_to_unload
 
 
@@ -21,6 +22,8 @@ def apply_python_actions(state: GameState) -> None:
             begin_foundation(state, unit)
         elif kind == ActionKind.UNLOAD and unit.order.task == Task.UNLOAD:
             try_to_unload(state, unit)
+        elif kind == ActionKind.CALL_CARRIER and unit.order.task == Task.BOARD:
+            answer_call(state, unit)
 
 
 def finish_changes(state: GameState) -> None:

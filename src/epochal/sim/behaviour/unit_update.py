@@ -4,7 +4,16 @@ from epochal.sim.combat.attack import FLEE_DISTANCE, engage, flee_from
 from epochal.sim.combat.auto_attack import auto_attack, breach_is_stale, start_breach
 from epochal.sim.combat.healing import tend_wounded
 from epochal.sim.combat.targeting import can_harm
-from epochal.sim.kernel.access import cargo_of, find_entity, is_think_tick, random_below, slot_of, stats_of
+from epochal.sim.kernel.access import (
+    cargo_of,
+    find_entity,
+    has_bit,
+    has_trait,
+    is_think_tick,
+    random_below,
+    slot_of,
+    stats_of,
+)
 from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import THINK_TICKS, TICK_US, TILE
@@ -17,7 +26,7 @@ from epochal.sim.kernel.move_requests import set_goal, stop_moving
 from epochal.sim.kernel.orders import abandon_order, finish_order
 from epochal.sim.kernel.spatial_index import entity_of_body
 from epochal.sim.kernel.tiles import clamp_to_map
-from epochal.sim.kernel.traits import WORK_TASKS, is_in
+from epochal.sim.kernel.traits import WORK_TASKS, Trait, is_in
 from epochal.sim.kernel.world import World
 from epochal.sim.transport.boarding import wait_for_passengers
 
@@ -136,7 +145,7 @@ def _idle(world: World, unit: Entity) -> None:
     if not is_think_tick(world, unit):
         return
     attacker = find_entity(world, unit.attacker)
-    if attacker.id != 0 and _withdraws(world, unit):
+    if attacker.id != 0 and _withdraws(world, unit, attacker):
         unit.attacker = 0
         flee_from(world, unit, attacker, FLEE_DISTANCE)
         unit.post_x = unit.goal_x
@@ -150,11 +159,17 @@ def _idle(world: World, unit: Entity) -> None:
         set_goal(world, unit, unit.post_x, unit.post_y, 0)
 
 
-def _withdraws(world: World, unit: Entity) -> bool:
+def _withdraws(world: World, unit: Entity, attacker: Entity) -> bool:
     """Whether an idle unit that has an attacker, and is not fighting it, runs away. Others hold their ground."""
-    is_fresh = world.counters.tick < unit.grudge_until_tick
-    is_shy = unit.stance == Stance.SCOUT or (unit.stance == Stance.FIGHT_BACK and unit.kind == EntityKind.UNIT)
-    return is_fresh and is_shy
+    tick = world.counters.tick
+    if tick >= unit.grudge_until_tick or unit.stance == Stance.STAND_GROUND:
+        return False
+    if unit.stance == Stance.SCOUT or unit.kind != EntityKind.UNIT:
+        return unit.stance == Stance.SCOUT
+    is_helpless = tick < unit.wary_until_tick or not has_bit(stats_of(world, unit).harms, attacker.family)
+    # Nobody outruns an aircraft, and one could drive a whole army away.
+    is_escapable = not has_trait(stats_of(world, attacker), Trait.AIRBORNE)
+    return unit.stance == Stance.FIGHT_BACK or (is_helpless and is_escapable)
 
 
 def _returns_to_post(unit: Entity) -> bool:

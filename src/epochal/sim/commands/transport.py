@@ -7,21 +7,23 @@ from epochal.sim.commands.selection import filter_or_reject, owner_of
 from epochal.sim.commands.unit_orders import check_queue_room, targets_of
 from epochal.sim.coordinates import point_in_steps
 from epochal.sim.kernel.access import find_entity, has_trait, stats_of
-from epochal.sim.kernel.enums import EntityKind, Layer, Task
+from epochal.sim.kernel.enums import Layer, Task
 from epochal.sim.kernel.lifecycle import set_carrier
 from epochal.sim.kernel.records import Integers
-from epochal.sim.kernel.tiles import is_open, tile_at
 from epochal.sim.kernel.traits import Trait
-from epochal.sim.orders.destinations import nearest_open_position
 from epochal.sim.orders.group_orders import give_same_order, send_to_position
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import GameState
-from epochal.sim.transport.meeting import meeting_points, share_places
+from epochal.sim.transport.meeting import arrange_meeting, meeting_points, share_places
+from epochal.sim.transport.unloading import landing_goal
 
 
 def board(state: GameState, command: TargetCommand, selected: Integers) -> None:
     units = filter_or_reject(selected, state.stat("boards", selected) != 0, "none of them can board anything")
     units = filter_or_reject(units, state.column("layer", units) != Layer.OFF_MAP, "they have landed already")
+    # Otherwise a plane that was sent from base to base would never have to land.
+    is_homing = (state.column("carrier", units) != 0) & (state.column("fuel_ticks", units) <= 0)
+    units = filter_or_reject(units, ~is_homing, "they are out of fuel or bombs, and must land at their own base")
     carriers = targets_of(state, command)
     carriers = filter_or_reject(carriers, state.stat("places", carriers) > 0, "the target carries nobody")
     is_own = state.column("player", carriers) == owner_of(state, units)
@@ -32,16 +34,19 @@ def board(state: GameState, command: TargetCommand, selected: Integers) -> None:
     check_queue_room(state, units, int(command.queue))
     if not (shares := list(share_places(state, units, carriers))):
         raise RejectedError("there is no room for them")
-    meetings = [(*each, points) for each in shares if (points := meeting_points(state, *each))]
-    if not meetings:
+    if not (shares := [each for each in shares if meeting_points(state, *each)]):
         raise RejectedError("there is no shore at which they can meet")
-    for carrier, passengers, (its_goal, their_goal) in meetings:
-        if has_trait(stats_of(state.world, carrier), Trait.AIR_BASE):
+    for carrier, passengers in shares:
+        give_same_order(state, passengers, Task.BOARD, state.positions(passengers).T, carrier.id, queue=command.queue)
+        stats = stats_of(state.world, carrier)
+        if has_trait(stats, Trait.AIR_BASE):
             for plane in passengers.tolist():
                 set_carrier(state.world, find_entity(state.world, plane), carrier.id)
-        elif carrier.kind == EntityKind.UNIT and not command.queue:
-            give_same_order(state, np.array([carrier.id]), Task.MEET, its_goal, queue=False)
-        give_same_order(state, passengers, Task.BOARD, their_goal, carrier.id, queue=command.queue)
+        elif stats.speed and carrier.order.task != Task.UNLOAD:
+            # Those who have other orders first will call it when they are ready.
+            ready = passengers[state.column("queued_count", passengers) == 0]
+            if len(ready):
+                arrange_meeting(state, carrier, ready)
 
 
 def unload(state: GameState, command: UnloadCommand, selected: Integers) -> None:
@@ -58,6 +63,5 @@ def unload(state: GameState, command: UnloadCommand, selected: Integers) -> None
             planes = inside[state.column("carrier", inside) == carrier.id]
             send_to_position(state, planes, Task.ATTACK_MOVE, goal, queue=False)
             continue
-        if not is_open(state.world, tile_at(*goal.tolist()), carrier.player):
-            goal = nearest_open_position(state, carrier.player, goal, region=0)
+        goal = landing_goal(state, carrier.player, goal)
         give_same_order(state, np.array([carrier.id]), Task.UNLOAD, goal, queue=command.queue)

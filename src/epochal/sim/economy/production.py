@@ -17,7 +17,7 @@ from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.terrain import mover_of
 from epochal.sim.kernel.tiles import centre_x, centre_y, region_of
 from epochal.sim.kernel.traits import Trait
-from epochal.sim.orders.group_orders import send_to_position, send_to_targets
+from epochal.sim.orders.group_orders import give_same_order, send_to_position, send_to_targets
 from epochal.sim.orders.reachability import reachable_sites
 from epochal.sim.pathfinding.exits import find_exit
 from epochal.sim.pathfinding.regions import find_open_tile
@@ -153,7 +153,9 @@ def _send_to_rally(state: GameState, unit: Entity, rally: RallyPoint) -> None:
             task = Task.BUILD
         elif site_of(state.world, target).amount and stats.gather_rate[stats_of(state.world, target).job]:
             task = Task.GATHER
-    if task and len(targets := reachable_sites(state, units, np.array([target.id]))):
+    if target.player == unit.player and has_places(state.world, target, stats):
+        give_same_order(state, units, Task.BOARD, np.array([unit.x, unit.y]), target.id, queue=False)
+    elif task and len(targets := reachable_sites(state, units, np.array([target.id]))):
         send_to_targets(state, units, task, targets, queue=False)
     else:
         goal = (target.x, target.y) if target.id and target.player == unit.player else (rally.x, rally.y)

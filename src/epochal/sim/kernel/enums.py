@@ -97,6 +97,7 @@ class ActionKind(IntEnum):
     FIND_BASE = 9
     BEGIN_FOUNDATION = 10
     UNLOAD = 11
+    CALL_CARRIER = 12
 
 
 class Task(IntEnum):

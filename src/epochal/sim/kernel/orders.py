@@ -46,6 +46,13 @@ def abandon_order(world: World, unit: Entity) -> None:
     finish_order(world, unit)
 
 
+def suspend_orders(world: World, unit: Entity) -> None:
+    """End the current order, and keep the queued ones for the next `finish_order`."""
+    unit.order.task = Task.IDLE
+    unit.order.group = unit.order.pace = 0
+    _begin(world, unit)
+
+
 def clear_order_queue(world: World, unit: Entity) -> None:
     while unit.queued_count > 0:
         _drop_first(world, unit)

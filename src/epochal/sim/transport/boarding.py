@@ -3,13 +3,14 @@
 from epochal.sim.kernel.access import cargo_of, find_entity, flight_of, has_trait, is_think_tick, stats_of
 from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.compiler import system
+from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import ActionKind, EventKind, Layer, Posture, Route, Task
 from epochal.sim.kernel.events import emit
-from epochal.sim.kernel.geometry import gap_between
+from epochal.sim.kernel.geometry import gap_between, length
 from epochal.sim.kernel.lifecycle import places_needed, refuel, set_carrier, set_layer
 from epochal.sim.kernel.move_requests import follow, is_cut_off, set_goal, stop_moving
-from epochal.sim.kernel.orders import CARRIER_WAIT_TICKS, abandon_order, clear_order_queue, finish_order
+from epochal.sim.kernel.orders import CARRIER_WAIT_TICKS, abandon_order, finish_order, suspend_orders
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.terrain import CLEAR_BIT
 from epochal.sim.kernel.tiles import is_line_clear
@@ -25,26 +26,54 @@ def has_places(world: World, carrier: Entity, passenger: TypeStats) -> bool:
 
 
 def go_to_board(world: World, unit: Entity) -> None:
-    """Walk for one tick, or queue the boarding. The order's position is the meeting point."""
+    """Walk or wait for one tick, or queue the boarding.
+
+    The order's position is the unit's meeting point. Until it has one, it calls the transport whenever that is free.
+    """
     carrier = find_entity(world, unit.order.target)
-    is_meeting = carrier.order.task == Task.MEET
     if carrier.player != unit.player or not has_places(world, carrier, stats_of(world, unit)):
         abandon_order(world, unit)
-        return
-    if _is_in_range(world, unit, carrier):
+    elif _is_in_range(world, unit, carrier):
         queue_action(world, unit, ActionKind.BOARD)
-        return
-    if is_meeting and is_think_tick(world, unit):
-        queue_action(world, unit, ActionKind.HOLD_CARRIER)
-    if is_meeting and carrier.route != Route.ENDED:
-        if unit.route == Route.STILL or unit.goal_id != 0:
-            set_goal(world, unit, unit.order.x, unit.order.y, unit.order.group)
-    elif (is_cut_off(unit) and unit.goal_id == carrier.id) or not (is_meeting or carrier.order.task == Task.IDLE):
-        abandon_order(world, unit)
+    elif is_expected(unit, carrier):
+        _go_to_meeting(world, unit, carrier)
+    elif stats_of(world, carrier).speed == 0:
+        _approach(world, unit, carrier)
+    elif carrier.order.task == Task.IDLE or is_ferrying(carrier):
+        stop_moving(unit, Posture.RESTING)
+        if carrier.order.task == Task.IDLE and is_think_tick(world, unit):
+            queue_action(world, unit, ActionKind.CALL_CARRIER)
     else:
-        if unit.route == Route.ENDED:
-            stop_moving(unit, Posture.RESTING)
-        follow(world, unit, carrier, 0)
+        abandon_order(world, unit)
+
+
+def is_ferrying(carrier: Entity) -> bool:
+    """Whether a transport is picking passengers up or putting them down. Others then wait for their turn."""
+    return carrier.order.task == Task.MEET or carrier.order.task == Task.UNLOAD
+
+
+def is_expected(unit: Entity, carrier: Entity) -> bool:
+    """Whether the transport is meeting this passenger."""
+    apart = length(unit.order.x - carrier.order.x, unit.order.y - carrier.order.y)
+    return carrier.order.task == Task.MEET and apart <= TILE
+
+
+def _go_to_meeting(world: World, unit: Entity, carrier: Entity) -> None:
+    if is_think_tick(world, unit):
+        queue_action(world, unit, ActionKind.HOLD_CARRIER)
+    if carrier.route == Route.ENDED:
+        _approach(world, unit, carrier)
+    elif unit.route == Route.STILL or unit.goal_id != 0:
+        set_goal(world, unit, unit.order.x, unit.order.y, unit.order.group)
+
+
+def _approach(world: World, unit: Entity, carrier: Entity) -> None:
+    if is_cut_off(unit) and unit.goal_id == carrier.id:
+        abandon_order(world, unit)
+        return
+    if unit.route == Route.ENDED:
+        stop_moving(unit, Posture.RESTING)
+    follow(world, unit, carrier, 0)
 
 
 def wait_for_passengers(world: World, carrier: Entity) -> None:
@@ -68,13 +97,13 @@ def board(world: World, unit: Entity) -> None:
             return
         base.waits_until_tick = world.counters.tick + world.constants.runway_ticks
         flight_of(world, unit).altitude_percent = 0
+        abandon_order(world, unit)
     elif has_places(world, find_entity(world, unit.order.target), stats_of(world, unit)):
         set_carrier(world, unit, unit.order.target)
-        clear_order_queue(world, unit)
+        suspend_orders(world, unit)
     else:
         return
     emit(world, EventKind.BOARDED, unit)
-    abandon_order(world, unit)
     set_layer(world, unit, Layer.OFF_MAP)
 
 
@@ -99,6 +128,7 @@ def put_on_map(world: World, count: int) -> None:
             refuel(world, unit)
         else:
             set_carrier(world, unit, 0)
+            finish_order(world, unit)
         emit(world, EventKind.UNLOADED, unit)
 
 

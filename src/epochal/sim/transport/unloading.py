@@ -5,9 +5,10 @@ import numpy as np
 from epochal.sim.kernel.access import find_entity, has_trait, stats_of
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Formation, Layer, Route, Task
+from epochal.sim.kernel.enums import Formation, Layer, MovementClass, Route, Task
 from epochal.sim.kernel.geometry import length
 from epochal.sim.kernel.lifecycle import queue_removal, set_carrier
+from epochal.sim.kernel.move_requests import set_goal
 from epochal.sim.kernel.orders import abandon_order, finish_order
 from epochal.sim.kernel.records import Integers
 from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, region_of, tile_at
@@ -16,13 +17,32 @@ from epochal.sim.kernel.world import BatchRow
 from epochal.sim.orders.destinations import crowd_round, nearest_open_position, spacing_of
 from epochal.sim.orders.group_orders import send_to_position
 from epochal.sim.pathfinding.exits import find_landing
+from epochal.sim.pathfinding.flow_field import flood_fill
 from epochal.sim.state import GameState
 from epochal.sim.transport.boarding import put_on_map
+from epochal.sim.transport.shores import centres, distances, region_labels, shore_points, tiles_with_room
+
+GAP_TILES = 16
+"""A smaller region is only a gap between obstacles."""
+DETOUR_DISTANCE = 24 * TILE
+"""The farthest that a ship sails on for a better shore, unless it has none here and that one leads to its goal."""
 
 
 def passengers_of(state: GameState, carrier_id: int) -> Integers:
     """Those inside the carrier, and the planes in the air that are based at it."""
     return state.ids_where(state.used_column("carrier") == carrier_id)
+
+
+def landing_goal(state: GameState, player: int, position: Integers) -> Integers:
+    """The position if it is open, and otherwise the nearest open ground that has room."""
+    world = state.world
+    if is_open(world, tile_at(*position.tolist()), player):
+        return position
+    nearest = nearest_open_position(state, player, position, region=0)
+    if flood_fill(world, int(nearest[0]), int(nearest[1]), player, GAP_TILES) >= GAP_TILES:
+        return nearest
+    points = centres(np.flatnonzero(tiles_with_room(region_labels(state, player), GAP_TILES)))
+    return np.asarray(points[distances(points, position).argmin()]) if len(points) else nearest
 
 
 def try_to_unload(state: GameState, carrier: Entity) -> None:
@@ -31,14 +51,41 @@ def try_to_unload(state: GameState, carrier: Entity) -> None:
     is_last_try = carrier.route == Route.ENDED or stats_of(world, carrier).speed == 0
     tile = find_landing(world, carrier.id, x, y)
     leads_there = region_of(world, tile, carrier.player) == region_of(world, tile_at(x, y), carrier.player)
+    if is_last_try and not (tile and leads_there) and _sail_to_better_shore(state, carrier, tile):
+        return
     if tile and (is_last_try or leads_there):
         leaving = _within_unit_limit(state, passengers_of(state, carrier.id))
+        unordered = leaving[state.column("queued_count", leaving) == 0]
         put_down(state, leaving, centre_x(tile), centre_y(tile))
-        if len(leaving) and length(centre_x(tile) - x, centre_y(tile) - y) > TILE:
-            send_to_position(state, leaving, Task.MOVE, np.array([x, y]), queue=False)
+        if len(unordered) and length(centre_x(tile) - x, centre_y(tile) - y) > TILE:
+            send_to_position(state, unordered, Task.MOVE, np.array([x, y]), queue=False)
         finish_order(world, carrier)
     elif is_last_try:
         abandon_order(world, carrier)
+
+
+def _sail_to_better_shore(state: GameState, ship: Entity, landing: int) -> bool:
+    """Send a ship on to a shore that leads to its goal, or at least has room. Returns whether it has found one.
+
+    `landing` is the best tile that it has in range, or 0.
+    """
+    if stats_of(state.world, ship).movement != MovementClass.SEA or ship.returns_left == 0:
+        return False
+    goal, here = np.array([ship.order.x, ship.order.y]), np.array([ship.x, ship.y])
+    water, land = region_labels(state, ship.mover), region_labels(state, ship.player)
+    ours, is_roomy = water == water[tile_at(ship.x, ship.y)], tiles_with_room(land, GAP_TILES)
+    points = shore_points(ours, (land > 0) & (land == land[tile_at(ship.order.x, ship.order.y)]))
+    if is_roomy[landing]:
+        points = points[distances(points[:, 0], here) <= DETOUR_DISTANCE]
+    elif not len(points):
+        points = shore_points(ours, is_roomy)
+        points = points[distances(points[:, 1], goal) <= distances(here[None], goal) + DETOUR_DISTANCE // 4]
+    if not len(points):
+        return False
+    ship.returns_left -= 1
+    x, y = points[distances(points[:, 1], goal).argmin(), 0].tolist()
+    set_goal(state.world, ship, x, y, 0)
+    return True
 
 
 def evacuate(state: GameState, loss: BatchRow) -> None:
