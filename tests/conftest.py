@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -13,12 +14,24 @@ from lastro.core.gc_tuning import collect_rarely
 from lastro.core.job_count import default_jobs
 from lastro.core.processes.child import Child
 
+MEMORY_FOLDER, MEMORY_FREE_MIN = "/dev/shm", 6 * 2**30
+
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "excused: needs what CI cannot install, so it may skip there")
     # The tests themselves fill the cores, so a command's own workers and threads would only add their start-up.
     # Those that are about several workers pass --jobs.
     os.environ.update(LASTRO_JOBS="1", OPENBLAS_NUM_THREADS="1")
+    if "TMPDIR" not in os.environ and _can_hold_temporary_files(MEMORY_FOLDER):
+        os.environ["TMPDIR"] = tempfile.tempdir = MEMORY_FOLDER
+
+
+def _can_hold_temporary_files(folder):
+    """The tests make and remove a great many folders, which on a disk takes as long as all else in some of them."""
+    if not os.access(folder, os.W_OK):
+        return False
+    status = os.statvfs(folder)
+    return not status.f_flag & os.ST_NOEXEC and status.f_bavail * status.f_frsize >= MEMORY_FREE_MIN
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -17,7 +17,7 @@ from epochal.sim.kernel.traits import Trait, are_in
 from epochal.sim.kernel.world import new_world
 from epochal.sim.python_state import PythonState
 from epochal.sim.rulebook import write_constants
-from epochal.sim.type_stats import write_player_rules
+from epochal.sim.type_stats import base_stats, write_player_rules
 
 Columns = NDArray[Any]
 SIDE_TABLES = ("work", "sites", "cargo", "flights", "statuses")
@@ -53,14 +53,12 @@ class GameState:
         self._tag_numbers = {tag and fold_name(tag): number for number, tag in enumerate(python_state.tags)}
         write_constants(self.world.constants, rules)
         self.effects = [Effects(rules, player.researched) for player in python_state.players]
-        written: dict[tuple[str, ...], int] = {}
-        for number, player in enumerate(python_state.players):
-            same_as = written.setdefault(tuple(player.researched), number)
-            if same_as == number:
-                write_player_rules(self.world.rules[number], rules, self.effects[number])
+        base, unchanged = base_stats(rules), Effects(rules, [])
+        for number, effects in enumerate(self.effects):
             # Copied through NumPy, because ctypes would put the world in a reference cycle, where it would outlive its
             # game.
-            self.type_stats[number, : len(self.type_names)] = self.type_stats[same_as, : len(self.type_names)]
+            self.type_stats[number, : len(base)] = base
+            write_player_rules(self.world.rules[number], rules, effects, effects.types_differing_from(unchanged))
         use_movement_class(self.world, MovementClass.LAND)
 
     def update_effects(self, player: int) -> None:

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
+from typing import Any
+
+from numpy.typing import NDArray
 
 from epochal.data.fields import AIR_BASES, CARRIER_KINDS, JOBS, WEAPONS
 from epochal.data.objects import Animal, Building, Fighter, ObjectType, ResourceSite, Unit
@@ -64,13 +67,26 @@ Changed = Callable[..., float]
 """`Effects.apply` for one type."""
 
 
-def write_player_rules(
-    written: PlayerRules, rules: GameRules, effects: Effects, only: Collection[str] | None = None
-) -> None:
-    """Write the stats of all types, or `only` of some. Type 0 is unused, and the rest follow `rules.types`."""
+_last_base_stats: dict[str, NDArray[Any]] = {}
+
+
+def base_stats(rules: GameRules) -> NDArray[Any]:
+    """The stats of every type, before any research. Those of the last rules are cached, for a run of many games."""
+    if (key := rules.model_dump_json()) not in _last_base_stats:
+        written = PlayerRules()
+        write_player_rules(written, rules, Effects(rules, []), rules.types)
+        _last_base_stats.clear()
+        _last_base_stats[key] = as_array(written.types)[: len(rules.types) + 1]
+    return _last_base_stats[key]
+
+
+def write_player_rules(written: PlayerRules, rules: GameRules, effects: Effects, names: Collection[str]) -> None:
+    """Write the stats of these types. Type 0 is unused, and the rest follow `rules.types`."""
+    if not names:
+        return
     shared = _SharedTables(rules)
     for number, (name, kind) in enumerate(rules.types.items(), 1):
-        if only is None or name in only:
+        if name in names:
             _write_type(written.types[number], name, kind, shared, partial(effects.apply, name))
 
 

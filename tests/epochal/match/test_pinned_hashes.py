@@ -16,15 +16,15 @@ def computer_game(terrain, levels):
 
 
 GAMES = {
-    "battle": (workloads.battle(1000), 60, "183aaf0463db17a8"),
-    "combined battle": (workloads.combined_battle(1000), 60, "0"),
-    "economy": (workloads.economy(300), 240, "4f6393428cf90c2a"),
-    "march": (workloads.march(500), 240, "1d66f373356ff123"),
-    "two computer players": (computer_game("plains", ["hard", "easy"]), 1200, "23db956277b352af"),
+    "battle": (workloads.battle(1000), 60, "885822a5b3596c94"),
+    "combined battle": (workloads.combined_battle(1000), 60, "36fcfd89fe4d03d6"),
+    "economy": (workloads.economy(300), 240, "52df01b28926e733"),
+    "march": (workloads.march(500), 240, "690facc634ca0611"),
+    "two computer players": (computer_game("plains", ["hard", "easy"]), 1200, "1456de0f23fcc9e0"),
     "four computer players": (
         computer_game("highlands", ["hard", "normal", "easy", "builder"]),
         900,
-        "49749e6a8e0a6bc0",
+        "57e8b69140fd7930",
     ),
 }
 
