@@ -78,8 +78,13 @@ def neighbours_on_ring(town: Cell, shape: GridShape, player_count: int) -> list[
     down, across = town[0] - middle[0], town[1] - middle[1]
     cells = []
     for offset in sorted(range(1, player_count), key=lambda offset: min(offset, player_count - offset)):
-        sin, cos = (sine(offset * FULL_CIRCLE // player_count + quarter) for quarter in (0, FULL_CIRCLE // 4))
-        row, column = (down * cos + across * sin) // FULL, (across * cos - down * sin) // FULL
+        turn_sine, turn_cosine = (
+            sine(offset * FULL_CIRCLE // player_count + quarter) for quarter in (0, FULL_CIRCLE // 4)
+        )
+        row, column = (
+            (down * turn_cosine + across * turn_sine) // FULL,
+            (across * turn_cosine - down * turn_sine) // FULL,
+        )
         cells.append(clamped((middle[0] + row, middle[1] + column), shape))
     return cells
 

@@ -53,8 +53,8 @@ class Symmetry:
 
 def _rotated(cells: Integers, source: StartPosition, target: StartPosition) -> Integers:
     turn = target.angle - source.angle
-    sin, cos = sine(turn), sine(turn + FULL_CIRCLE // 4)
+    turn_sine, turn_cosine = sine(turn), sine(turn + FULL_CIRCLE // 4)
     # In half tiles, because a town's centre is the corner of a tile.
     down, across = (2 * (cells - source.cell) + 1).T
-    turned = np.column_stack([down * cos + across * sin, across * cos - down * sin])
+    turned = np.column_stack([down * turn_cosine + across * turn_sine, across * turn_cosine - down * turn_sine])
     return np.asarray(turned // (2 * FULL) + target.cell)
