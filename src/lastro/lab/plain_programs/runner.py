@@ -245,7 +245,8 @@ def _stamps_elsewhere(workspace: Workspace, words: Sequence[str]) -> dict[Path, 
     """
     stamps: dict[Path, tuple[int, int] | None] = {}
     for path in (Path(word) for word in expand_command_words(words)):
-        if path.is_absolute() and not workspace.lies_in(path, ["."]) and path.parts[1:2] not in (("dev",), ("proc",)):
+        is_special = path.parts[1:2] in (("dev",), ("proc",)) and not path.is_relative_to("/dev/shm")
+        if path.is_absolute() and not workspace.lies_in(path, ["."]) and not is_special:
             stamps[path] = None
             with suppress(OSError):
                 inner = list(islice(path.iterdir(), WATCHED_FILES_MAX)) if _is_private_folder(path) else []
