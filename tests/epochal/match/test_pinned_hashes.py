@@ -17,7 +17,7 @@ def computer_game(terrain, levels):
 
 GAMES = {
     "battle": (workloads.battle(1000), 60, "885822a5b3596c94"),
-    "combined battle": (workloads.combined_battle(1000), 60, "36fcfd89fe4d03d6"),
+    "combined battle": (workloads.combined_battle(1000), 60, "60fae69eb143b538"),
     "economy": (workloads.economy(300), 240, "52df01b28926e733"),
     "march": (workloads.march(500), 240, "690facc634ca0611"),
     "two computer players": (computer_game("plains", ["hard", "easy"]), 1200, "1456de0f23fcc9e0"),

@@ -9,9 +9,9 @@ from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.fog import update_vision
 from epochal.sim.kernel.geometry import length, scale
 from epochal.sim.kernel.move_requests import JUST_STARTED, STALLED_S_MAX, request_path
-from epochal.sim.kernel.spatial_index import bodies_of_row, entity_of_body
+from epochal.sim.kernel.spatial_index import bodies_of_row, entity_of_body, is_narrow
 from epochal.sim.kernel.tiles import clamp_to_map, is_open, tile_at
-from epochal.sim.kernel.traits import MOVING_POSTURES, WALKING_ROUTES, is_in
+from epochal.sim.kernel.traits import COLLIDING_LAYERS, MOVING_POSTURES, WALKING_ROUTES, is_in
 from epochal.sim.kernel.world import CollisionBody, World
 from epochal.sim.movement.collision import resolve_collisions, resolve_other_collisions
 from epochal.sim.movement.path_following import steer
@@ -30,6 +30,10 @@ def move_bodies(world: World) -> None:
 
     Steering runs one row ahead, because collision needs the headings of the row below.
     """
+    for index in range(world.body_count if world.other_body_count > 0 else 0):
+        body = world.bodies[index]
+        if not is_narrow(body) and is_in(body.layer, COLLIDING_LAYERS):
+            _copy_posture(entity_of_body(world, index), body)
     resolve_other_collisions(world)
     for row in range(-1, world.counters.height_tiles):
         first, end = bodies_of_row(world, row + 1)
@@ -50,6 +54,10 @@ def _steer_body(world: World, unit: Entity, body: CollisionBody) -> None:
         return
     if _is_walking(unit):
         steer(world, unit, _speed(world, unit))
+    _copy_posture(unit, body)
+
+
+def _copy_posture(unit: Entity, body: CollisionBody) -> None:
     body.posture = unit.posture
     if is_in(unit.posture, MOVING_POSTURES) and not _is_walking(unit):
         body.posture = Posture.ROOTED
