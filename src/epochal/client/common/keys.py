@@ -1,8 +1,12 @@
 """Key names and modifier keys. Cmd counts as Ctrl everywhere."""
 
+import re
+import sys
 from dataclasses import dataclass
 
 import pygame
+
+from epochal.data.errors import GameError
 
 _NAMES = {
     pygame.K_RETURN: "Enter",
@@ -13,6 +17,10 @@ _NAMES = {
     pygame.K_BACKSPACE: "Backspace",
     pygame.K_DELETE: "Delete",
     pygame.K_PAGEUP: "PageUp",
+    pygame.K_PAGEDOWN: "PageDown",
+    pygame.K_HOME: "Home",
+    pygame.K_END: "End",
+    pygame.K_INSERT: "Insert",
     pygame.K_PAUSE: "F3",
     pygame.K_UP: "Up",
     pygame.K_DOWN: "Down",
@@ -22,6 +30,7 @@ _NAMES = {
     pygame.K_KP_PLUS: "+",
     pygame.K_KP_MINUS: "-",
     **{getattr(pygame, f"K_F{number}"): f"F{number}" for number in range(1, 13)},
+    **{getattr(pygame, f"K_KP{digit}"): f"Num{digit}" for digit in range(10)},
 }
 _DIGIT_ROW = {getattr(pygame, f"KSCAN_{digit}"): str(digit) for digit in range(10)}
 """By scancode, because on a French keyboard the digits need Shift."""
@@ -54,12 +63,32 @@ class KeyStroke:
 
     @classmethod
     def of(cls, event: pygame.Event, modifiers: Modifiers) -> "KeyStroke":
-        letter = chr(event.key).upper() if event.key < pygame.K_DELETE else ""
+        letter = chr(event.key).upper() if pygame.K_SPACE < event.key <= sys.maxunicode else ""
         name = _DIGIT_ROW.get(getattr(event, "scancode", 0)) or _NAMES.get(event.key, letter)
         is_shortcut = modifiers.command and not modifiers.alt
         return cls(name, modifiers, "" if is_shortcut else getattr(event, "unicode", ""))
 
     @property
     def chord(self) -> str:
-        """The name that hotkeys are matched against. It omits Shift, which only varies what a key does."""
-        return f"Ctrl+{self.name}" if self.modifiers.command else self.name
+        """The key with its modifiers, such as "Ctrl+Shift+Z"."""
+        return _chord(self.name, self.modifiers.command, self.modifiers.alt, self.modifiers.shift)
+
+    @property
+    def chords(self) -> tuple[str, str]:
+        """The chords to match hotkeys against, best first. The second omits Shift, which varies what most keys do."""
+        return self.chord, _chord(self.name, self.modifiers.command, self.modifiers.alt, False)
+
+
+def normalise_chord(text: str) -> str:
+    """Returns the usual spelling of a chord that can be given to an action. Raises `GameError` for any other text."""
+    held, key = re.match(r"((?:(?:ctrl|cmd|alt|shift)\+)*)(.*)", text.strip().lower(), re.DOTALL).groups()  # type: ignore[union-attr]
+    name = next((each for each in _NAMES.values() if each.lower() == key), key.upper() if len(key) == 1 else "")
+    if not name or not name.isprintable():
+        raise GameError(f"{text!r:.30} is not a key such as 'P', 'F5' or 'Ctrl+Shift+Home'")
+    if name == "Escape" or name.isdigit():
+        raise GameError("Escape always cancels" if name == "Escape" else "the digits are kept for control groups")
+    return _chord("+" if name == "=" else name, "ctrl" in held or "cmd" in held, "alt" in held, "shift" in held)
+
+
+def _chord(name: str, command: bool, alt: bool, shift: bool) -> str:
+    return "Ctrl+" * command + "Alt+" * alt + "Shift+" * shift + name

@@ -25,7 +25,7 @@ class Shortcuts:
     def handle_key(self, stroke: KeyStroke) -> None:
         session = self._session
         if stroke.name.isdigit():
-            self._use_group(int(stroke.name), stroke.modifiers)
+            self.use_group(int(stroke.name), stroke.modifiers)
         elif stroke.chord == "Space" and session.last_alert and session.last_alert.notification.position:
             session.camera.focus = session.last_alert.notification.position
         elif stroke.chord == HOME_KEY:
@@ -71,7 +71,7 @@ class Shortcuts:
             session.select(towns[[np.searchsorted(towns, after, "right") % len(towns)]])
             session.look_at(session.selected_entities)
 
-    def _use_group(self, number: int, modifiers: Modifiers) -> None:
+    def use_group(self, number: int, modifiers: Modifiers) -> None:
         session, own = self._session, ids_of(self._session.own_selected())
         if modifiers.command:
             session.groups[number] = own

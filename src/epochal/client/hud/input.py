@@ -61,7 +61,7 @@ def key_event(hud: Hud, stroke: KeyStroke) -> ControlEvent | None:
             return ControlEvent(control, "selection", text=text)
         if control.kind == "file_list" and stroke.name in ("Up", "Down"):
             return _step_selection(control, -1 if stroke.name == "Up" else 1)
-    pressed = (each for each in controls if each.hotkey == stroke.chord)
+    pressed = (each for chord in stroke.chords for each in controls if each.hotkey == chord)
     return next((ControlEvent(each, "click", stroke.modifiers) for each in pressed), None)
 
 
