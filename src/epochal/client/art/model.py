@@ -11,6 +11,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from epochal.client.art.symbols import Symbol
 from epochal.client.world.scene import EntityAction, Floats
 
 
@@ -48,6 +49,8 @@ class Model:
     levels: tuple[Mesh, ...]
     """Near, middle and far."""
     height: float
+    emblem: Symbol = ()
+    """Shown in a corner of its portrait."""
 
 
 class Missile(Enum):

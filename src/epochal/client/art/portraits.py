@@ -2,16 +2,22 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFilter
 
 from epochal.client.art.model import Mesh, Model
 from epochal.client.art.modelling.shapes import Reals, face_normals
+from epochal.client.art.symbols import DARK, SIDE, Symbol
 from epochal.client.world.scene import Color, EntityAction
 
 Indices = NDArray[np.intp]
+Subject = Model | Symbol
 
 SAMPLES_PER_SIDE = 2
 MARGIN = 0.04
+SYMBOL_SAMPLES_PER_SIDE = 4
+EMBLEM_SHARE, LARGE_EMBLEM_SHARE = 0.6, 0.4
+LARGE_FROM_PIXELS = 100
+"""In a portrait this large the building can be recognised, so its emblem covers less of it."""
 BEARING, ELEVATION = np.radians(32), np.radians(24)
 FLAT_BEARING, FLAT_ELEVATION = np.radians(42), np.radians(44)
 FLAT_HEIGHT_SHARE = 0.45
@@ -27,8 +33,42 @@ def view(bearing: float, elevation: float) -> Reals:
     return np.stack([across, np.cross(towards, across), towards], axis=1)
 
 
-def portrait(model: Model, color: Color, side_pixels: int) -> Image.Image:
-    """The model at rest, from the front right, filling a transparent square."""
+def portrait(subject: Subject, color: Color, side_pixels: int) -> Image.Image:
+    """A symbol, or a model with its emblem, filling a transparent square."""
+    if not isinstance(subject, Model):
+        return _draw_symbol(subject, side_pixels)
+    image = _draw_model(subject, color, side_pixels)
+    if subject.emblem:
+        side = max(round(side_pixels * (EMBLEM_SHARE if side_pixels < LARGE_FROM_PIXELS else LARGE_EMBLEM_SHARE)), 1)
+        image.alpha_composite(_draw_symbol(subject.emblem, side), (0, side_pixels - side))
+    return image
+
+
+def _draw_symbol(symbol: Symbol, side_pixels: int) -> Image.Image:
+    """Draws it with a dark outline, so that it shows on any background."""
+    side = side_pixels * SYMBOL_SAMPLES_PER_SIDE
+    outline = max(SYMBOL_SAMPLES_PER_SIDE + 1, side // 32)
+    scale = max(side - 2 * outline, 1) / SIDE
+    image = Image.new("RGBA", (side, side), (*DARK, 0))
+    pen = ImageDraw.Draw(image)
+    for stroke in symbol:
+        points, radius = (
+            [(outline + x * scale, outline + y * scale) for x, y in stroke.points],
+            stroke.width * scale / 2,
+        )
+        if not radius:
+            pen.polygon(points, stroke.color)
+            continue
+        pen.line(points, stroke.color, round(2 * radius))
+        for x, y in points:
+            pen.ellipse((x - radius, y - radius, x + radius, y + radius), stroke.color)
+    spread = image.getchannel("A").filter(ImageFilter.BoxBlur(outline))
+    image.putalpha(spread.point(lambda alpha: min(12 * alpha, 255)))
+    return image.reduce(SYMBOL_SAMPLES_PER_SIDE)
+
+
+def _draw_model(model: Model, color: Color, side_pixels: int) -> Image.Image:
+    """Draws it at rest, from the front right."""
     mesh = model.levels[0]
     points = mesh.frames[mesh.clips[EntityAction.IDLE].first].astype(np.float64)
     points[:, 2] = points[:, 2].clip(0)  # Foundations are underground.

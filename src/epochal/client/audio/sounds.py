@@ -52,6 +52,7 @@ class Sound(Enum):
     HELICOPTER = auto()
     FALLING_BOMB = auto()
     ATOMIC_BLAST = auto()
+    WONDER = auto()
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ SOUND_SPECS = {
     Sound.TRAINED: SoundSpec(synthesis.trained, peak=0.2, cooldown_s=1.5),
     Sound.RESEARCHED: SoundSpec(synthesis.researched, peak=0.25, cooldown_s=1.5),
     Sound.EPOCH: SoundSpec(synthesis.epoch, peak=0.35, cooldown_s=2.5),
+    Sound.WONDER: SoundSpec(synthesis.wonder, peak=0.35, cooldown_s=3),
     Sound.ALERT: SoundSpec(synthesis.alert, peak=0.25, cooldown_s=4),
     Sound.CHOP: SoundSpec(synthesis.chop, peak=0.12, cooldown_s=0.45, is_world=True),
     Sound.CLASH: SoundSpec(synthesis.clash, peak=0.16, cooldown_s=0.17, is_world=True),
@@ -108,6 +110,9 @@ def samples(sound: Sound, variant: int = 0) -> NDArray[np.int16]:
 class SilentAudio:
     """An audio output that plays nothing and opens no device."""
 
+    volume = 1.0
+    """The player's setting, from 0 to 1. It scales every sound that starts afterwards."""
+
     def play(self, sound: Sound, volume: float = 1.0, pan: float = 0.0) -> None:
         """`volume` is from 0 to 1, and `pan` from -1 at the left to 1 at the right."""
 
@@ -126,7 +131,7 @@ class AudioDevice(SilentAudio):
         self._random = np.random.default_rng()
 
     def play(self, sound: Sound, volume: float = 1.0, pan: float = 0.0) -> None:
-        now_s = self._clock()
+        now_s, volume = self._clock(), min(volume, 1) * self.volume
         if not self.is_open or volume <= 0 or now_s < self._cooldown_ends_s[sound]:
             return
         spec = SOUND_SPECS[sound]
@@ -139,7 +144,7 @@ class AudioDevice(SilentAudio):
             self._variants[key] = pygame.mixer.Sound(buffer=samples(*key).tobytes())
         channel.play(self._variants[key])
         # Playing resets a channel's volume, so this must come second.
-        channel.set_volume(*(min(volume, 1) * min(max(1 + side * pan, 0), 1) for side in (-1, 1)))
+        channel.set_volume(*(volume * min(max(1 + side * pan, 0), 1) for side in (-1, 1)))
 
     def close(self) -> None:
         if self.is_open:

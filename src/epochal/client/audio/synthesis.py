@@ -162,6 +162,10 @@ def epoch(_: Random) -> Wave:
     return _mixed((0, horns), (0.6, _thump(65, 1.0)), (0.6, _chime(OCTAVE + G, 1.6) / 2))
 
 
+def wonder(_: Random) -> Wave:
+    return _mixed((0, _struck_tone(STEEL, _hertz(C - OCTAVE), 3.2)), (0, _thump(65, 1.0)))
+
+
 def alert(_: Random) -> Wave:
     return _mixed((0, _horn(D, 0.2)), (0.2, _horn(G, 0.3)), (0.52, _horn(D, 0.16)), (0.68, _horn(G, 0.45)))
 

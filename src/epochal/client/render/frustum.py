@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from epochal.client.world.camera import FOCAL_LENGTH, Camera, Vector
 from epochal.client.world.ground_surface import SAMPLES_PER_TILE
+from epochal.client.world.player_colors import PlayerColors
 from epochal.client.world.scene import Floats, Scene
 
 SUN = np.array([0.62, -0.16, 0.77]) / np.linalg.norm([0.62, -0.16, 0.77])
@@ -46,7 +47,7 @@ class ViewFrustum:
         moved = max(map(dist, self._outline, camera.outline(self._lowest)))
         return moved < self._slack and (pixels, tuple(camera.size)) == (self.pixels, self._size)
 
-    def uniform_block(self, camera: Camera, scene: Scene, time_s: float) -> Floats:
+    def uniform_block(self, camera: Camera, scene: Scene, time_s: float, colors: PlayerColors) -> Floats:
         """Returns the data of the `View` uniform block in shaders/view.glsl."""
         span_s, pose, pixel_ratio = scene.time_s - scene.from_s, camera.pose, _pixels_per_point(camera, self.pixels)
         blend = min(max((time_s - scene.from_s) / span_s, 0), 1) if span_s > 0 else 1
@@ -56,6 +57,7 @@ class ViewFrustum:
             [*pose.up, camera.points_per_tile],
             [*camera.ground.size, *self.pixels],
             [self._shadow_texel_tiles, time_s, blend, span_s],
+            *([red / 255, green / 255, blue / 255, 1] for red, green, blue in colors),
         ]
         return np.concatenate([camera.matrix().T, self._to_shadow.T, vectors], dtype=np.float32).ravel()
 

@@ -14,7 +14,8 @@ from epochal.client.render.frustum import SUN
 from epochal.client.render.missile_effects import Sprite
 from epochal.client.render.quality import Quality
 from epochal.client.world.ground_surface import LEVEL_FLIGHT_ALTITUDE
-from epochal.client.world.scene import BEAM_SHARE, CRASH_S, PLAYER_COLORS, SINKING_S, EntityAction, Medium
+from epochal.client.world.scene import BEAM_SHARE, CRASH_S, SINKING_S, EntityAction, Medium
+from epochal.sim.kernel.constants import OWNERS
 from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
@@ -172,14 +173,13 @@ def set_uniforms(program: moderngl.Program, **values: object) -> None:
 
 
 def _preamble(defines: Sequence[str]) -> str:
-    colors = ", ".join(f"vec3{color} / 255.0" for color in PLAYER_COLORS)
     return "\n".join(
         [
             "#version 330 core",
             *(f"#define {switch}" for switch in defines),
             *(f"const uint {each.name} = {each.value}u;" for each in (*EntityAction, *EntityKind, *Medium, *Sprite)),
             *(f"const float {name} = {value};" for name, value in _SHARED_CONSTANTS.items()),
-            f"const vec3 PLAYER_COLORS[{len(PLAYER_COLORS)}] = vec3[]({colors});",
+            f"const int OWNERS = {OWNERS};",
             f"const vec3 SUN = vec3{tuple(SUN.tolist())};",
             "",
         ]

@@ -24,6 +24,7 @@ from epochal.client.render.wakes import Wakes
 from epochal.client.world.camera import Camera
 from epochal.client.world.gates import with_gates_as_tiles
 from epochal.client.world.ground_surface import Ground
+from epochal.client.world.player_colors import player_colors
 from epochal.client.world.scene import SCENE_ENTITY, SHOT, UNEXPLORED, Land, Medium, Overlay, Scene
 from epochal.sim.kernel.enums import EntityKind
 
@@ -44,6 +45,8 @@ class Renderer:
         self, context: moderngl.Context, art: ArtSource, ground: Ground, land: Land, quality: Quality | None = None
     ) -> None:
         gpu = self.gpu = Gpu(context, quality or quality_for(context.info["GL_RENDERER"]))
+        self.player_colors = player_colors()
+        """It may be replaced between any two frames."""
         model_table = self._model_table = ModelTable(art, land.type_names)
         group = partial(InstanceGroup, gpu, model_table, MeshCache(gpu))
         self._entities, self._sites, self._ghosts = group(), group("SITES"), group("GHOSTS")
@@ -101,8 +104,9 @@ class Renderer:
         if width > 0 and height > 0:
             view = self._view_from(camera, (width, height))
             self._prepare(view, time_s, overlay)
-            self._view_block.orphan()
-            self._view_block.write(view.uniform_block(camera, self._scene, time_s))
+            uniforms = view.uniform_block(camera, self._scene, time_s, self.player_colors)
+            self._view_block.orphan(uniforms.nbytes)
+            self._view_block.write(uniforms)
             self._draw_passes(view)
             self._targets.present(framebuffer)
 

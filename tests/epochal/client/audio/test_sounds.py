@@ -71,7 +71,8 @@ def test_what_reaches_the_device_has_the_volume_and_the_side_asked_for(monkeypat
     monkeypatch.setenv("SDL_AUDIODRIVER", "disk")
     monkeypatch.setenv("SDL_DISKAUDIOFILE", str(tmp_path / "heard.raw"))
     speaker = AudioDevice()
-    speaker.play(Sound.ALERT, volume=0.5, pan=-1)
+    speaker.volume = 0.625
+    speaker.play(Sound.ALERT, volume=0.8, pan=-1)
     deadline_s = time.monotonic() + 20
     while playing() and time.monotonic() < deadline_s:
         time.sleep(0.02)

@@ -28,6 +28,7 @@ from render_harness import (
 from epochal.client.render import context as contexts
 from epochal.client.render.quality import HIGH, LOW, quality_for
 from epochal.client.render.renderer import CORPSE_S
+from epochal.client.world.player_colors import player_colors
 from epochal.client.world.scene import EXPLORED, EntityAction, Ghost, Impact, Marker, Medium, Overlay, ShotKind
 from epochal.data.errors import GameError
 from epochal.sim.kernel.constants import SLOTS
@@ -62,6 +63,13 @@ def test_entities_are_where_the_camera_says_in_their_players_colours(harness):
     pixels = harness.render(entities(2, x=[14, 17], y=[16, 15], player=[BLUE, RED]))
     assert middle(blue(pixels)) == pytest.approx(harness.point(14, 16, 0.4), abs=3)
     assert middle(red(pixels)) == pytest.approx(harness.point(17, 15, 0.4), abs=3)
+
+
+def test_the_players_colours_can_change_between_frames(harness):
+    harness.renderer.player_colors = player_colors(["red", "blue"])
+    pixels = harness.render(entities(player=BLUE))
+    harness.renderer.player_colors = player_colors()
+    assert red(pixels).any() and not blue(pixels).any()
 
 
 def test_movement_is_interpolated(harness):

@@ -1,6 +1,7 @@
 """Towers, walls and gates. Their style is that of the epoch that introduces them, whatever their owner's epoch."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from math import sqrt
 from typing import NamedTuple
@@ -25,6 +26,7 @@ from epochal.client.art.modelling.shapes import (
     rod,
     slab,
 )
+from epochal.client.art.symbols import ANTI_AIR_EMBLEM
 from epochal.client.art.units.vehicles import missile_rack
 from epochal.client.world.gates import OPEN, WIDE_GATE, GateShape
 from epochal.client.world.scene import WallLink
@@ -149,7 +151,8 @@ def tower_model(style: WallStyle, side_tiles: int, against_aircraft: bool) -> Mo
     shape = foundation(0.98 * side_tiles, p.shaded(style.paint, 0.85)) + built.scaled(side_tiles).scaled(
         1, 1, TOWER_HEIGHT_SCALE
     )
-    return build_model(shape, BUDGET, _far_tower(style.paint, side_tiles))
+    model = build_model(shape, BUDGET, _far_tower(style.paint, side_tiles))
+    return replace(model, emblem=ANTI_AIR_EMBLEM if against_aircraft else ())
 
 
 def _battery(style: WallStyle) -> Shape:

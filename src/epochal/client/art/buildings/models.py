@@ -1,6 +1,7 @@
 """Models of buildings: a plan, built in an era's style, on a foundation."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 
 from epochal.client.art.buildings import bases, factories, plans
@@ -10,6 +11,7 @@ from epochal.client.art.model import Mesh, Model
 from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.meshing import TriangleBudget, bake, build_model
 from epochal.client.art.modelling.shapes import NOTHING, Shape, box, join
+from epochal.client.art.symbols import BUILDING_EMBLEMS
 
 BuildingPlan = Callable[[Era], list[Shape]]
 
@@ -48,6 +50,7 @@ PLANS_BY_ROLE: dict[str, BuildingPlan] = {
     "farm": plans.farm,
     "other": plans.barracks,
 }
+EMBLEMS = {PLANS[name]: emblem for name, emblem in BUILDING_EMBLEMS.items()}
 OWN_FOUNDATIONS = bases.dock, bases.naval_yard
 
 
@@ -58,7 +61,8 @@ def building_model(plan: BuildingPlan, era: Era, side_tiles: int) -> Model:
     ground = (
         NOTHING if plan in OWN_FOUNDATIONS else foundation(side_tiles * PLOT_SHARE, p.SOIL if is_field else era.ground)
     )
-    return build_model(ground + built, BUDGET, _far_field(side_tiles) if is_field else _far_building(era, side_tiles))
+    model = build_model(ground + built, BUDGET, _far_field(side_tiles) if is_field else _far_building(era, side_tiles))
+    return replace(model, emblem=EMBLEMS.get(plan, ()))
 
 
 @cache

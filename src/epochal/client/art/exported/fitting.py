@@ -43,7 +43,7 @@ def fit(mesh: Mesh, own: Model, footprint_tiles: int | None, scale: float | None
     budget = len(own_middle.triangles)
     middle = simplify(mesh, budget) if budget >= KEPT_SHARE_MIN * len(mesh.triangles) else None
     levels = near or own.levels[0], middle or own_middle, own_far
-    return Model(levels, max(float(_at_rest(mesh)[..., 2].max()), own.height / 10))
+    return Model(levels, max(float(_at_rest(mesh)[..., 2].max()), own.height / 10), own.emblem)
 
 
 def simplify(mesh: Mesh, triangles_max: int) -> Mesh | None:

@@ -26,7 +26,7 @@ void main() {
     vec2 head = (clip.xy / clip.w * 0.5 + 0.5) * view_pixels;
     vec2 corner = round(head + vec2(-size.x / 2.0, GAP_POINTS * pixels_per_point));
     at = quad_corner(gl_VertexID) * (size + 2.0 * border) - border;
-    fill = vec4(mix(PLAYER_COLORS[player], vec3(1.0), 0.2), health);
+    fill = vec4(mix(player_colors[player].rgb, vec3(1.0), 0.2), health);
     gl_Position = clip.w > 0.0 ? vec4((corner + at) / view_pixels * 2.0 - 1.0, 0.0, 1.0) : CLIPPED;
 }
 #else

@@ -181,7 +181,7 @@ void main() {
 #ifdef SHADOW
     gl_Position = vec4((to_shadow * vec4(at, 1.0)).xyz * 2.0 - 1.0, 1.0);
 #else
-    vec3 player_color = PLAYER_COLORS[player];
+    vec3 player_color = player_colors[player].rgb;
     vec4 own = vec4(paint) / 255.0;
     color = mix(own.rgb * tint, player_color * max(own.r, max(own.g, own.b)), own.a);
     color = mix(color, player_color, kind == UNIT ? FAR_PLAYER_SHARE * far_blend() : 0.0);

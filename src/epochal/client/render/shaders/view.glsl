@@ -15,6 +15,7 @@ layout(std140) uniform View {
     float time_s;
     float blend;  // From 0 at the scene before to 1 at this one.
     float scene_span_s;
+    vec4 player_colors[OWNERS];
 };
 
 uniform sampler2D heights;  // The ground, and the ground smoothed.
