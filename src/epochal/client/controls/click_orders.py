@@ -45,10 +45,8 @@ def order_by_context(session: GameSession, position: Position, target: np.void |
     units = session.selected_entities[session.is_own(session.selected_entities, EntityKind.UNIT)]
     if not len(units):
         _order_buildings(session, position, target)
-    elif modifiers.command:
-        _order_to_position(session, "attack_move", units, position, modifiers)
-    elif target is None:
-        _order_to_position(session, "move", units, position, modifiers)
+    elif modifiers.command or target is None:
+        march(session, position, modifiers)
     elif _is_enemy(session, target):
         _order_on_target(session, "attack", units, target, modifiers)
     else:
@@ -59,6 +57,13 @@ def order_by_context(session: GameSession, position: Position, target: np.void |
             if verb == "board" and is_able.any():
                 units = units[units["id"] != target["id"]]  # It goes to meet them.
         _order_to_position(session, "move", units, position, modifiers)
+
+
+def march(session: GameSession, position: Position, modifiers: Modifiers, facing: Position | None = None) -> None:
+    """Moves the selected units, or with Ctrl attack-moves them. At the end they face towards `facing`."""
+    units = session.selected_entities[session.is_own(session.selected_entities, EntityKind.UNIT)]
+    verb, fields = "attack_move" if modifiers.command else "move", {"facing": list(facing)} if facing else {}
+    _order_to_position(session, verb, units, position, modifiers, **fields)
 
 
 def give_pending_order(
@@ -164,10 +169,10 @@ def _launch(session: GameSession, planes: tuple[int, ...], position: Position, t
 
 
 def _order_to_position(
-    session: GameSession, verb: str, units: Columns, position: Position, modifiers: Modifiers
+    session: GameSession, verb: str, units: Columns, position: Position, modifiers: Modifiers, **fields: object
 ) -> None:
     if len(units):
-        session.order(verb, units, to=list(clamp_to_map(session, position)), queue=modifiers.shift)
+        session.order(verb, units, to=list(clamp_to_map(session, position)), queue=modifiers.shift, **fields)
         session.add_ring(position, MOVE_COLOR if verb in ("move", "unload") else ATTACK_COLOR)
 
 

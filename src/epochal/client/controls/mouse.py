@@ -1,6 +1,7 @@
 """Mouse input in the 3D view: selecting, giving orders and placing buildings."""
 
 from math import dist
+from typing import NamedTuple
 
 import numpy as np
 import pygame
@@ -12,12 +13,24 @@ from epochal.client.host.messages import Position, PreviewPlacement, no_ids
 from epochal.client.session.game_session import GameSession
 from epochal.client.session.picking import ids_of
 from epochal.client.world.camera import Point
-from epochal.client.world.scene import LINK_OFFSETS, Ghost, Overlay
+from epochal.client.world.scene import LINK_OFFSETS, Ghost, Marker, Overlay
 from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
 DRAG_POINTS = 6
+FACING_DRAG_POINTS = 24
 HOVER_EVERY_S = 0.1
+ARROW_DOTS = (0, 0.2, 0.4, 0.6, 0.8, 1, 0.87 + 0.13j, 0.87 - 0.13j, 0.74 + 0.26j, 0.74 - 0.26j)
+"""An arrow from 0 to 1 in the complex plane."""
+ARROW_DOT_AGE = 0.5
+
+
+class FacingDrag(NamedTuple):
+    """Where the right button went down, in the window and on the map."""
+
+    point: Point
+    position: Position
+    modifiers: Modifiers
 
 
 class MouseController:
@@ -29,6 +42,7 @@ class MouseController:
         self._pointer: Point | None = None
         self._pressed_at: Point | None = None
         self._is_double = False
+        self._facing_drag: FacingDrag | None = None
         self._wall_start: Position | None = None
         self._preview_request = PreviewPlacement()
         self._hovered, self._hovered_s = 0, -HOVER_EVERY_S
@@ -57,10 +71,22 @@ class MouseController:
             self._pressed_at, self._is_double = point, is_double
             if self._building and session.rules.buildings[self._building].role == "wall":
                 self._wall_start = self._position_at(point)
-        elif self.pending_order or self.is_dragging:
+        elif self.pending_order or self._pressed_at:
             self.set_pending_order(None)
         else:
-            click_orders.order_by_context(session, self._position_at(point), session.picker.at(point), modifiers)
+            position, target = self._position_at(point), session.picker.at(point)
+            is_move = target is None and session.is_own(session.type_samples, EntityKind.UNIT).any()
+            self._facing_drag = FacingDrag(point, position, modifiers) if is_move else None
+            # The units set off at once, and a drag then replaces the order. A queued order could not be replaced.
+            if not (is_move and modifiers.shift):
+                click_orders.order_by_context(session, position, target, modifiers)
+
+    def release_right(self, point: Point) -> None:
+        """Ends a right click on the ground. If it was a drag, the units will face the way that it went."""
+        self._pointer = point
+        facing, drag, self._facing_drag = self._facing(), self._facing_drag, None
+        if drag and (facing or drag.modifiers.shift):
+            click_orders.march(self._session, drag.position, drag.modifiers, facing)
 
     def release(self, point: Point, modifiers: Modifiers) -> None:
         self._pointer = point
@@ -116,7 +142,22 @@ class MouseController:
                 placement.reason is None,
                 [placement.gate_links] if placement.gate_links else _links(placement.centres),
             )
-        return Overlay(session.selected, self._hovered, ghost, session.markers())
+        return Overlay(session.selected, self._hovered, ghost, (*session.markers(), *self._facing_arrow()))
+
+    def _facing(self) -> Position | None:
+        """Returns the position that a right drag has reached, once it is long enough to be meant."""
+        drag, end = self._facing_drag, self._pointer
+        if not (drag and end and dist(drag.point, end) > FACING_DRAG_POINTS):
+            return None
+        position = self._position_at(end)
+        return None if position == drag.position else position
+
+    def _facing_arrow(self) -> list[Marker]:
+        if not (self._facing_drag and (facing := self._facing())):
+            return []
+        start, tip = complex(*self._facing_drag.position), complex(*facing)
+        dots = (start + (tip - start) * each for each in ARROW_DOTS)
+        return [Marker(each.real, each.imag, click_orders.MOVE_COLOR, ARROW_DOT_AGE) for each in dots]
 
     def _position_at(self, point: Point) -> Position:
         return click_orders.clamp_to_map(self._session, self._session.camera.ground_at(point))

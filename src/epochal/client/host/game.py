@@ -7,7 +7,9 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from epochal.client.common.formatting import capitalise
-from epochal.client.host.hud_state import read_hud_state
+from epochal.client.host.hud_data.hud_state import read_hud_state
+from epochal.client.host.hud_data.notifications import Notifier
+from epochal.client.host.hud_data.placement_preview import preview_placement
 from epochal.client.host.messages import (
     GameEnded,
     GameOpened,
@@ -19,8 +21,6 @@ from epochal.client.host.messages import (
     PreviewPlacement,
     no_ids,
 )
-from epochal.client.host.notifications import Notifier
-from epochal.client.host.placement_preview import preview_placement
 from epochal.client.host.saved_client_data import ClientSaveState
 from epochal.client.host.scene_builder import SceneBuilder
 from epochal.client.host.score_history import record_sample
@@ -34,6 +34,8 @@ from epochal.sim.rejection import RejectedError
 from epochal.sim.victory import is_defeated, winner
 from epochal.sim.visibility import Visibility
 
+GUIDED_TAG = "first game"
+"""A game whose set-up has this tag shows the lessons. So a save of it goes on showing them."""
 _COMMAND: TypeAdapter[AnyCommand] = TypeAdapter(Command)
 
 
@@ -88,6 +90,7 @@ class HostedGame:
             home=self._start_position(),
             groups=dict(self.client_state.groups),
             is_showcase=is_showcase,
+            is_guided=player is not None and state.find_tag(GUIDED_TAG) is not None,
         )
 
     def submit_command(self, fields: dict[str, Any]) -> None:

@@ -25,7 +25,7 @@ def no_ids() -> Ids:
 class StartGame:
     """Request: start a new game."""
 
-    game: Skirmish | Literal["huge battle", "showcase"]
+    game: Skirmish | Literal["first game", "huge battle", "showcase"]
 
 
 @dataclass(frozen=True)
@@ -143,6 +143,7 @@ class GameOpened:
     home: Position
     groups: dict[int, Ids]
     is_showcase: bool
+    is_guided: bool = False
 
 
 @dataclass(frozen=True)
@@ -194,6 +195,7 @@ class HudState:
     population: int = 0
     population_limit: int | None = None
     idle_citizens: Ids = field(default_factory=no_ids)
+    idle_soldiers: Ids = field(default_factory=no_ids)
     details: tuple[str, ...] = ()
     """Lines of text about the selected entity, if there is exactly one."""
     options: tuple[ProductionOption, ...] = ()
@@ -215,6 +217,10 @@ class NotificationKind(Enum):
     TRAINED = auto()
     RESEARCHED = auto()
     EPOCH = auto()
+    CONVERTED = auto()
+    TRIBUTE = auto()
+    DIPLOMACY = auto()
+    WONDER = auto()
     OTHER = auto()
 
 

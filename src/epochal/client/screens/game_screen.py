@@ -15,9 +15,9 @@ from epochal.client.hud.control_state import ControlState, HudContent, Icon, Too
 from epochal.client.hud.hud import DrawnControl
 from epochal.client.hud.input import ControlEvent
 from epochal.client.hud.widgets import WARNING_MARK
-from epochal.client.screens.command_grid import command_states, run_command_button
 from epochal.client.screens.minimap import Minimap
-from epochal.client.screens.selection_panel import cargo_states, selection_states
+from epochal.client.screens.panels.command_grid import command_states, run_command_button
+from epochal.client.screens.panels.selection_panel import cargo_states, selection_states
 from epochal.client.session.ambient_sounds import AmbientSounds
 from epochal.client.session.game_session import SPEEDS, GameSession
 from epochal.client.session.picking import ids_of

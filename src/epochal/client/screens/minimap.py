@@ -9,7 +9,7 @@ from epochal.client.host.messages import Position
 from epochal.client.hud.control_state import MinimapImage, RelativePoint
 from epochal.client.hud.theme import surface_of
 from epochal.client.session.game_session import GameSession
-from epochal.client.world.scene import IN_SIGHT, PLAYER_COLORS, Land
+from epochal.client.world.scene import IN_SIGHT, Land
 from epochal.sim.kernel.enums import EntityKind, TerrainKind
 from epochal.sim.state import Columns
 
@@ -91,7 +91,9 @@ class Minimap:
         across, down = self.to_relative((entities["x"], entities["y"]))  # type: ignore[arg-type]
         columns = np.clip(np.asarray(across * WIDTH, int) - side // 2, 0, WIDTH - side)
         rows = np.clip(np.asarray(down * HEIGHT, int) - side // 2, 0, HEIGHT - side)
-        colors = np.array([(*color, 255) for color in PLAYER_COLORS], np.uint8).view(np.uint32)[entities["player"]]
+        colors = np.array([(*color, 255) for color in self._session.colors], np.uint8).view(np.uint32)[
+            entities["player"]
+        ]
         for lower, further in np.ndindex(side, side):
             pixels.view(np.uint32)[rows + lower, columns + further] = colors
 

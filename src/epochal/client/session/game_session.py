@@ -9,6 +9,7 @@ import numpy as np
 
 from epochal.client.art.model import ArtSource
 from epochal.client.audio.sounds import Sound
+from epochal.client.common.key_bindings import KeyBindings
 from epochal.client.host import messages
 from epochal.client.host.messages import (
     GameEnded,
@@ -25,7 +26,8 @@ from epochal.client.session.picking import Picker
 from epochal.client.session.type_masks import TypeMasks
 from epochal.client.world.camera import Camera
 from epochal.client.world.ground_surface import Ground
-from epochal.client.world.scene import PLAYER_COLORS, Color, Marker, Scene
+from epochal.client.world.player_colors import choose_colors, player_colors
+from epochal.client.world.scene import Color, Marker, Scene
 from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
@@ -87,6 +89,11 @@ class GameSession:
         self.delete_prompt: tuple[Ids | None, float] = None, 0
         self._sent_speed: float | None = None
         self.types = TypeMasks(self.rules)
+        self.keys = KeyBindings()
+        self.colors = player_colors(choose_colors(opened.player_names[1:]))
+        """By player number."""
+        self.open_panel: str | None = None
+        """The form that the player has opened over the running game."""
 
     @property
     def scene(self) -> Scene:
@@ -94,7 +101,7 @@ class GameSession:
 
     def icon(self, type_name: str, glyph: str = "") -> Icon:
         """Returns a type's icon, in the player's colour and current epoch."""
-        return Icon(self.art.model(type_name, self.hud_state.epoch), PLAYER_COLORS[self.player or 0], glyph)
+        return Icon(self.art.model(type_name, self.hud_state.epoch), self.colors[self.player or 0], glyph)
 
     def set_scene(self, scene: Scene) -> None:
         self.picker.scene = scene
@@ -175,7 +182,7 @@ class GameSession:
 
     def markers(self) -> tuple[Marker, ...]:
         rings = (Marker(*position, color, (self.wall_s - born_s) / MARKER_S) for position, color, born_s in self._rings)
-        flags = (Marker(*position, PLAYER_COLORS[self.player or 0], is_flag=True) for position in self.hud_state.flags)
+        flags = (Marker(*position, self.colors[self.player or 0], is_flag=True) for position in self.hud_state.flags)
         return (*rings, *flags)
 
     def _set_selection(self, entities: Columns) -> None:

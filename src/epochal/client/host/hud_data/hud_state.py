@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from epochal.client.host.hud_data.production_options import ProductionMenu
+from epochal.client.host.hud_data.selection_details import cargo_entries, detail_lines
 from epochal.client.host.messages import HudState, Ids, PlacementPreview, Position, QueueEntry
-from epochal.client.host.production_options import ProductionMenu
-from epochal.client.host.selection_details import cargo_entries, detail_lines
 from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.constants import SLOTS, TILE
 from epochal.sim.kernel.entity import Entity

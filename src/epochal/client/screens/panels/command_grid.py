@@ -13,7 +13,7 @@ from epochal.client.host.messages import ProductionOption
 from epochal.client.hud.control_state import ControlState, Icon, Tooltip
 from epochal.client.hud.input import ControlEvent
 from epochal.client.hud.theme import GOLD, PARCHMENT
-from epochal.client.screens.tooltip_text import describe_option
+from epochal.client.screens.panels.tooltip_text import describe_option
 from epochal.client.session.game_session import GameSession
 from epochal.sim.kernel.enums import Formation, Stance
 from epochal.sim.state import Columns

@@ -6,9 +6,8 @@ from epochal.client.common.formatting import format_count
 from epochal.client.controls.click_orders import PendingOrder
 from epochal.client.hud.control_state import ControlState, Icon, Tooltip
 from epochal.client.hud.theme import HEALTHY, WARNING
-from epochal.client.screens.command_grid import icon_of
+from epochal.client.screens.panels.command_grid import icon_of
 from epochal.client.session.game_session import GameSession
-from epochal.client.world.scene import PLAYER_COLORS
 from epochal.sim.kernel.traits import HARMABLE_KINDS, is_in
 
 GROUP_SLOTS, QUEUE_SLOTS, CARGO_SLOTS = 10, 5, 5
@@ -77,5 +76,5 @@ def _many(session: GameSession) -> dict[str, ControlState]:
 
 def _icon(session: GameSession, entity: np.void) -> Icon:
     return Icon(
-        session.art.model(session.type_names[entity["type"]], int(entity["epoch"])), PLAYER_COLORS[entity["player"]]
+        session.art.model(session.type_names[entity["type"]], int(entity["epoch"])), session.colors[entity["player"]]
     )

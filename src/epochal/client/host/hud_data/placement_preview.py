@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from epochal.client.host.hud_data.production_options import rejection_reason
 from epochal.client.host.messages import PlacementPreview, PreviewPlacement
-from epochal.client.host.production_options import rejection_reason
 from epochal.client.world.gates import GateShape
 from epochal.sim.commands.building_placement import Placement
 from epochal.sim.commands.construction import buildable

@@ -1,0 +1,1 @@
+"""The content of each panel of the game screen."""
