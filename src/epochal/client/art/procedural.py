@@ -3,6 +3,7 @@
 from epochal.client.art.buildings.defences import gate_model, tower_model, wall_model, wall_style_of
 from epochal.client.art.buildings.era_styles import era_of
 from epochal.client.art.buildings.models import PLANS, PLANS_BY_ROLE, building_model
+from epochal.client.art.buildings.wonders import WONDERS, wonder_model
 from epochal.client.art.looks import look_of
 from epochal.client.art.model import Missile, Model
 from epochal.client.art.nature import site_model, site_variants
@@ -52,6 +53,8 @@ class OwnArt:
 
 
 def _building(name: str, kind: Building, epoch: int, links: int) -> Model:
+    if name in WONDERS:
+        return wonder_model(name, kind.footprint_tiles)
     match kind.role:
         case "wall":
             return wall_model(wall_style_of(kind.first_epoch), links)
@@ -60,7 +63,9 @@ def _building(name: str, kind: Building, epoch: int, links: int) -> Model:
         case "tower":
             return tower_model(wall_style_of(kind.first_epoch), kind.footprint_tiles, _shoots_at_aircraft(kind))
     era = era_of(min(max(epoch, kind.first_epoch), kind.last_epoch))
-    return building_model(PLANS.get(name) or PLANS_BY_ROLE[kind.role], era, kind.footprint_tiles)
+    return building_model(
+        PLANS.get(name) or PLANS_BY_ROLE.get(kind.role, PLANS_BY_ROLE["other"]), era, kind.footprint_tiles
+    )
 
 
 def _shoots_at_aircraft(kind: Building) -> bool:

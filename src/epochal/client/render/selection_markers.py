@@ -131,7 +131,7 @@ def ghost_entities(ghost: Ghost | None) -> Columns:
 
 def _marker_entities(markers: list[Marker]) -> Columns:
     entities = _entities_at([(marker.x, marker.y) for marker in markers])
-    entities["radius"] = [MARKER_RADIUS * (1 - 0.8 * marker.age) for marker in markers]
+    entities["radius"] = [marker.radius or MARKER_RADIUS * (1 - 0.8 * marker.age) for marker in markers]
     return entities
 
 

@@ -207,6 +207,8 @@ class Marker:
     age: float = 0
     """A ring closes and fades as this goes from 0 to 1."""
     is_flag: bool = False
+    radius: float = 0
+    """If given, the ring keeps this radius, as that of an ability which is being aimed."""
 
 
 @dataclass(frozen=True)

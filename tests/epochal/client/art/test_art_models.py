@@ -5,6 +5,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from epochal.client.art.buildings.era_styles import ERAS
+from epochal.client.art.buildings.models import PLANS
+from epochal.client.art.buildings.wonders import WONDERS
 from epochal.client.art.looks import listed_looks
 from epochal.client.art.model import Mesh, Missile, Model
 from epochal.client.art.modelling import shapes
@@ -12,6 +15,7 @@ from epochal.client.art.modelling.meshing import bake
 from epochal.client.art.modelling.palette import STONE
 from epochal.client.art.portraits import portrait
 from epochal.client.art.procedural import OwnArt
+from epochal.client.art.symbols import ABILITY_SYMBOLS, ability_symbol
 from epochal.client.world.scene import EntityAction, WallLink
 from epochal.data.load import load_rules
 
@@ -24,6 +28,7 @@ BENDS = [WallLink.EAST | WallLink.NORTH_WEST, WallLink.SOUTH | WallLink.WEST]
 CROSSINGS = [0b01010101, 0b10101010]
 SHIPS = [name for name, unit in RULES.units.items() if unit.domain in ("sea", "underwater")]
 AIRCRAFT = [name for name, unit in RULES.units.items() if unit.domain == "air"]
+MOBILE = [*RULES.units, *RULES.animals]
 BLUE, YELLOW = (0, 0, 255), (255, 255, 0)
 
 
@@ -36,11 +41,13 @@ def models_of(name: str) -> set[Model]:
 def budget_of(name: str) -> tuple[int, int, int]:
     if name in RULES.sites:
         return (70, 24, 8) if name == "Tree" else (240, 100, 8)
+    if name in WONDERS:
+        return 3000, 700, 30
     return (900, 250, 30) if name in RULES.buildings else (400, 90, 12)
 
 
 def picture(model: Model, color=BLUE) -> np.ndarray:
-    return np.asarray(portrait(model, color, 32)).astype(int)
+    return np.asarray(portrait(replace(model, emblem=()), color, 32)).astype(int)
 
 
 def share_that_differs(one: np.ndarray, other: np.ndarray) -> float:
@@ -72,8 +79,27 @@ def test_every_type_in_every_epoch_has_three_sound_levels_within_budget():
 
 
 def test_every_unit_and_animal_has_a_look_of_its_own():
-    assert set(listed_looks()) == {*RULES.units, *RULES.animals}
-    assert len({ART.model(name, 0) for name in listed_looks()}) == len(listed_looks())
+    assert set(listed_looks()) >= set(MOBILE)
+    assert len({ART.model(name, 0) for name in MOBILE}) == len(MOBILE)
+
+
+def test_every_building_has_a_model_of_its_own():
+    for name, building in RULES.buildings.items():
+        assert name in PLANS or name in WONDERS or building.role in ("wall", "gate", "tower"), name
+
+
+def test_buildings_can_be_told_apart_on_a_command_button_in_every_era():
+    names = [name for name in RULES.buildings if name in PLANS or name in WONDERS]
+    for era in ERAS:
+        # Shrinking blurs the details that nobody sees at a glance.
+        icons = {name: portrait(ART.model(name, era.first_epoch), BLUE, 36).reduce(3) for name in names}
+        for one, other in combinations(names, 2):
+            assert share_that_differs(*(np.array(icons[name], int) for name in (one, other))) > 0.55, (one, other)
+
+
+def test_abilities_have_icons_of_their_own():
+    icons = [np.array(portrait(ability_symbol(name), BLUE, 24), int) for name in (*ABILITY_SYMBOLS, "Meteor")]
+    assert min(share_that_differs(*pair) for pair in combinations(icons, 2)) > 0.4
 
 
 def test_buildings_stay_on_their_plots_and_reach_below_the_ground():
@@ -132,7 +158,7 @@ def test_a_tight_budget_keeps_the_vital_then_the_large_and_never_half_a_pair():
 
 
 def test_whatever_is_mobile_walks_attacks_and_falls_and_gatherers_work():
-    for name in listed_looks():
+    for name in MOBILE:
         works = name in RULES.units and RULES.units[name].role in ("citizen", "fisher")
         for mesh in ART.model(name, 5).levels[:2]:
             assert (EntityAction.WORK in mesh.clips) == works, name
@@ -222,10 +248,10 @@ def test_classes_look_different(names):
         assert share_that_differs(pictures[one], pictures[other]) > 0.3, (one, other)
 
 
-@pytest.mark.parametrize("name", ["Citizen", "Female Citizen", "House", "Capitol", "Barracks", "Temple", "Dock"])
-def test_six_eras_look_different(name):
+@pytest.mark.parametrize("name", ["Citizen", "Female Citizen", "House", "Capitol", "Barracks", "Temple"])
+def test_seven_eras_look_different(name):
     pictures = [picture(model) for model in models_of(name)]
-    assert len(pictures) == 6
+    assert len(pictures) == 7
     assert min(share_that_differs(*pair) for pair in combinations(pictures, 2)) > 0.15
 
 

@@ -121,7 +121,8 @@ def test_a_shot_flies_from_where_it_was_fired_and_is_gone(harness):
     bare, now_s = harness.render(), harness.now_s
     shots = shot((13, 19), (19, 13), now_s, now_s + 2)
     flying = harness.render(shots=shots)[..., 2] > bare[..., 2] + 70
-    assert middle(flying) == pytest.approx(harness.point(16.1, 15.9, 0.4), abs=10)
+    # It is half way, and is brightest at its head.
+    assert middle(flying) == pytest.approx(harness.point(16.25, 15.75, 0.4), abs=10)
     assert not (harness.render(after_s=3)[..., 2] > bare[..., 2] + 70).any()
 
 

@@ -4,7 +4,7 @@ A shore building's origin is at the waterline. The water may lie on any side, so
 """
 
 from epochal.client.art.buildings import props
-from epochal.client.art.buildings.era_styles import ANCIENT, ATOMIC, DIGITAL, IMPERIAL, MEDIEVAL, PREHISTORIC, Era
+from epochal.client.art.buildings.era_styles import ANCIENT, ATOMIC, DIGITAL, IMPERIAL, MEDIEVAL, Era
 from epochal.client.art.buildings.parts import FOUNDATION_DEPTH, WALL_OFFSET, doorway, footed
 from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.shapes import (
@@ -45,7 +45,7 @@ def _pier(length: float, width: float, era: Era) -> Shape:
 
 
 def _lighthouse(era: Era) -> Shape:
-    if era is PREHISTORIC:
+    if era.first_epoch < ANCIENT.first_epoch:
         return props.flag(0.8)
     if era.first_epoch < IMPERIAL.first_epoch:
         return era.tower(0.17, 0.72)

@@ -94,11 +94,11 @@ def _base(style: WallStyle) -> Shape:
 
 
 def _stilts(style: WallStyle) -> Shape:
-    return styles.PREHISTORIC.tower(0.36, 1.0)
+    return styles.STONE_AGE.tower(0.36, 1.0)
 
 
 def _blockhouse(style: WallStyle) -> Shape:
-    return props.stockade(0.84, 0.5, 0.075).at(y=0.41).around(4) + styles.PREHISTORIC.tower(0.36, 1.15)
+    return props.stockade(0.84, 0.5, 0.075).at(y=0.41).around(4) + styles.STONE_AGE.tower(0.36, 1.15)
 
 
 def _pylon(style: WallStyle) -> Shape:

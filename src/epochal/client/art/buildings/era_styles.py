@@ -3,21 +3,84 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from epochal.client.art.buildings.parts import WALL_OFFSET, arch, doorway, facades, gable, windows
 from epochal.client.art.modelling import palette as p
-from epochal.client.art.modelling.shapes import Paint, Shape, bipyramid, box, cylinder, dome, lathe, panel, rod
+from epochal.client.art.modelling.shapes import (
+    Paint,
+    Shape,
+    band,
+    bipyramid,
+    box,
+    cylinder,
+    dome,
+    join,
+    lathe,
+    lump,
+    panel,
+    rod,
+    sheet,
+)
 
 
-def _hut(length: float, width: float, height: float) -> Shape:
-    eaves, rise = height * 0.75, 0.1 + 0.42 * min(length, width)
-    wall = cylinder(0.52, eaves, p.SAND, 8).vital()
-    skirt = lathe(((0.6, -0.05), (0.4, 0.36)), p.THATCH, 8).vital()
-    hide = lathe(((0.5, 0.22), (0.24, 0.66)), p.PLAYER_ROOF, 8).vital()
-    cap = lathe(((0.28, 0.63), (0, 1)), p.STRAW, 8).vital()
-    poles = rod((-0.03, 0, -0.06), (0.06, 0, 0.13), 0.016, p.TIMBER, 0.4, 3).around(3).at(z=eaves + rise).detail()
-    posts = box(0.05, 0.05, eaves, p.TIMBER).at(0.51).turned(22.5).around(8).detail()
-    body = (wall + posts + (skirt + hide + cap).scaled(1, 1, rise).at(z=eaves)).scaled(length, width, 1)
-    return body + poles + doorway(min(0.2, width * 0.3), eaves * 0.8, p.TIMBER).at(0.48 * length)
+def _tent(length: float, width: float, height: float) -> Shape:
+    """Hides over a cone of poles, weighted with stones."""
+    peak = height + 0.1 + 0.45 * min(length, width)
+    hides = join(
+        band(((0.58 * (1 - low), low), (0.58 * (1 - high), high)), paint, 8).unsimplified()
+        for low, high, paint in (
+            (0, 0.26, p.FUR),
+            (0.26, 0.56, p.PLAYER_ROOF),
+            (0.56, 0.62, p.LINEN),
+            (0.62, 1, p.LEATHER),
+        )
+    )
+    poles = rod((0.11, 0, 0.84), (-0.1, 0, 1.2), 0.022, p.TIMBER, 0.5, 3).around(4)
+    stones = bipyramid(0.055, p.STONE).at(0.55, 0, 0.02).turned(22.5).around(8).detail()
+    flap = sheet(((-0.14, 0), (0.14, 0), (0, 0.44)), p.SHADOW, False).turned(-90).pitched(-28.2).at(0.548).vital()
+    return (hides.vital() + poles + stones + flap).scaled(length, width, peak)
+
+
+def _totem(radius: float, height: float) -> Shape:
+    """A painted pole, under a skull with tusks."""
+    paints = (p.TIMBER, p.PLAYER, p.WOOD, p.PLAYER)
+    pole = join(
+        cylinder(radius * 0.42, height / 4, paint, 5, 0.85).at(z=height * tier / 4) for tier, paint in enumerate(paints)
+    )
+    tusks = rod((0, 0.3, 0.1), (0.1, 0.95, 0.35), 0.17, p.WHITE, 0.8, 3) + rod(
+        (0.1, 0.92, 0.3), (0.1, 1, 1.15), 0.15, p.WHITE, 0, 3
+    )
+    skull = lump(0.52, p.LINEN).at(z=0.25) + tusks.paired()
+    return (pole + skull.turned(45).scaled(radius).at(z=height)).vital()
+
+
+def _longhouse(length: float, width: float, height: float) -> Shape:
+    """Dry stone walls, under a hipped roof of thatch."""
+    eaves, rise = height * 0.8, 0.1 + 0.36 * width
+
+    def rubble(span: float) -> Shape:
+        count = max(2, round(span / 0.2))
+        stone = panel(0.8 * span / count, eaves * 0.27, p.STONE)
+        return (stone.row(count, y=span / count).row(2, z=eaves * 0.64) + stone.row(count - 1, y=span / count)).at(
+            z=eaves * 0.35
+        )
+
+    def thatch(low: float, high: float, paint: Paint) -> Shape:
+        long, wide = (length + 0.1 - 0.5 * width * np.array([low, high])), (width + 0.12) * (1 - np.array([low, high]))
+        layer = box(long[0] + 0.02, wide[0] + 0.02, rise * (high - low), paint, (long[1] / long[0], wide[1] / wide[0]))
+        return layer.at(z=eaves + rise * low)
+
+    roof = thatch(0, 0.3, p.THATCH) + thatch(0.3, 0.58, p.STRAW) + thatch(0.58, 1, p.PLAYER_ROOF)
+    horns = (
+        rod((0, 0.04, -0.05), (0, -0.08, 0.11), 0.018, p.TIMBER, 0.5, 3).paired().row(2, x=length + 0.1 - 0.5 * width)
+    )
+    door = (
+        box(0.06, 0.26, eaves * 0.95, p.STONE).vital()
+        + panel(0.15, eaves * 0.75, p.SHADOW).at(0.03 + WALL_OFFSET).vital()
+    )
+    walls = box(length, width, eaves, p.shaded(p.ROCK, 0.85)).vital() + facades(length, width, rubble).detail()
+    return walls + roof.vital() + horns.at(z=eaves + rise).detail() + door.at(length / 2)
 
 
 def _lookout(radius: float, height: float) -> Shape:
@@ -181,13 +244,14 @@ class Era(NamedTuple):
     """The colour of fences, racks and cranes."""
 
 
-PREHISTORIC = Era(0, _hut, _lookout, p.EARTH, p.CLAY, p.STRAW, p.TIMBER)
+PREHISTORIC = Era(0, _tent, _totem, p.EARTH, p.CLAY, p.FUR, p.TIMBER)
+STONE_AGE = Era(1, _longhouse, _lookout, p.EARTH, p.ROCK, p.STONE, p.TIMBER)
 ANCIENT = Era(2, _villa, _pylon, p.EARTH, p.LINEN, p.SAND, p.WOOD)
 MEDIEVAL = Era(4, _timbered, _turret, p.COBBLE, p.STONE, p.LINEN, p.TIMBER)
 IMPERIAL = Era(7, _mansion, _belfry, p.COBBLE, p.BRICK, p.WHITE, p.TIMBER)
 ATOMIC = Era(9, _block, _control_tower, p.ASPHALT, p.CONCRETE, p.WHITE, p.IRON)
 DIGITAL = Era(12, _module, _needle, p.GREY, p.ALLOY, p.STEEL, p.SLATE)
-ERAS = (PREHISTORIC, ANCIENT, MEDIEVAL, IMPERIAL, ATOMIC, DIGITAL)
+ERAS = (PREHISTORIC, STONE_AGE, ANCIENT, MEDIEVAL, IMPERIAL, ATOMIC, DIGITAL)
 
 
 def era_of(epoch: int) -> Era:

@@ -4,7 +4,16 @@ The camera looks from +x and +y, so what is tall stands at the back and what is 
 """
 
 from epochal.client.art.buildings import props
-from epochal.client.art.buildings.era_styles import ANCIENT, ATOMIC, DIGITAL, IMPERIAL, MEDIEVAL, PREHISTORIC, Era
+from epochal.client.art.buildings.era_styles import (
+    ANCIENT,
+    ATOMIC,
+    DIGITAL,
+    IMPERIAL,
+    MEDIEVAL,
+    PREHISTORIC,
+    STONE_AGE,
+    Era,
+)
 from epochal.client.art.buildings.parts import WALL_OFFSET, arch, doorway, gable
 from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.shapes import NOTHING, Shape, ball, bipyramid, box, cylinder, dome, join, rod
@@ -25,7 +34,7 @@ def house(era: Era) -> list[Shape]:
 
 
 def _meeting_place(era: Era) -> Shape:
-    return (props.campfire() if era is PREHISTORIC else props.fountain(era.trim)).scaled(1.35)
+    return (props.campfire() if era.first_epoch < ANCIENT.first_epoch else props.fountain(era.trim)).scaled(1.35)
 
 
 def settlement(era: Era) -> list[Shape]:
@@ -53,6 +62,8 @@ def capitol(era: Era) -> list[Shape]:
     if era is PREHISTORIC:
         tusks = rod((0.62, 0.17, 0), (0.76, 0.07, 0.5), 0.05, p.WHITE, 0).paired()
         palace = era.hall(1.3, 1.3, 0.7) + tusks
+    elif era is STONE_AGE:
+        palace = era.hall(1.36, 0.8, 0.6) + era.hall(1.36, 0.7, 0.5).turned(90) + era.tower(0.26, 1.25)
     else:
         palace = era.hall(1.36, 0.68, 0.54) + era.hall(1.36, 0.64, 0.5).turned(90) + era.tower(0.32, 1.35)
     corner_towers = era.tower(0.17, 0.72).at(0.57, -0.57).around(2)
@@ -97,7 +108,16 @@ def stable(era: Era) -> list[Shape]:
 
 
 def temple(era: Era) -> list[Shape]:
-    return {PREHISTORIC: _stone_circle, ANCIENT: _columned_temple, DIGITAL: _pyramid}.get(era, _chapel)(era)
+    styles = {PREHISTORIC: _sacred_fire, STONE_AGE: _stone_circle, ANCIENT: _columned_temple, DIGITAL: _pyramid}
+    return styles.get(era, _chapel)(era)
+
+
+def _sacred_fire(era: Era) -> list[Shape]:
+    tusk = rod((0.8, 0, 0), (0.78, 0, 0.34), 0.06, p.WHITE, 0.8) + rod(
+        (0.78, 0, 0.32), (0.52, 0, 0.66), 0.05, p.WHITE, 0
+    )
+    hearth = cylinder(0.56, 0.05, p.PLAYER_DARK, 8) + props.campfire().scaled(2.4).at(z=0.05)
+    return [tusk.turned(22.5).around(8).vital(), hearth.vital(), era.tower(0.3, 1.0).at(-0.62, -0.62)]
 
 
 def _stone_circle(era: Era) -> list[Shape]:

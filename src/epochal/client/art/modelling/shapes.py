@@ -171,6 +171,11 @@ def lathe(profile: Outline, paint: Paint, sides: int = 6) -> Shape:
     return _solid(_lathe(profile, sides), _lathe(plain, min(sides, max(4, sides * 2 // 3))), paint)
 
 
+def band(profile: Outline, paint: Paint, sides: int = 6) -> Shape:
+    """A `lathe` with open ends. Where its radii shrink it is seen from above, so it can line a bowl."""
+    return _solid(_lathe(profile, sides, False), _lathe(profile, max(4, sides // 2), False), paint)
+
+
 def cylinder(radius: float, height: float, paint: Paint, sides: int = 6, top: float = 1) -> Shape:
     """A cylinder, or with `top` at 0 a cone."""
     return lathe(((1, 0), (top, 1)), paint, sides).scaled(radius, radius, height)

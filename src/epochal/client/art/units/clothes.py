@@ -10,6 +10,7 @@ from epochal.client.art.modelling.shapes import (
     NOTHING,
     Paint,
     Shape,
+    band,
     bipyramid,
     box,
     cylinder,
@@ -19,6 +20,7 @@ from epochal.client.art.modelling.shapes import (
     rod,
     sheet,
     slab,
+    spar,
 )
 
 CROWN_RADIUS = 0.088
@@ -54,6 +56,11 @@ OUTFITS = {
     "fur_dress": Outfit(p.PLAYER, p.SKIN, p.SKIN, p.FUR, p.FUR, 0.16),
     "robe": Outfit(p.PLAYER, p.SKIN, p.SKIN, p.LEATHER, p.LINEN, 0.21, p.GOLD),
     "dress": Outfit(p.PLAYER, p.LINEN, p.LINEN, p.TIMBER, p.PLAYER_DARK, 0.22, p.WHITE),
+    "hides": Outfit(p.PLAYER, p.LEATHER, p.LEATHER, p.TIMBER, p.SAND, 0.1, p.STRAW),
+    "hide_dress": Outfit(p.PLAYER, p.LEATHER, p.SKIN, p.TIMBER, p.SAND, 0.19, p.STRAW),
+    "vestments": Outfit(p.PLAYER, p.WHITE, p.WHITE, p.GOLD, p.WHITE, 0.25, p.GOLD),
+    "cassock": Outfit(p.PLAYER, p.BLACK, p.BLACK, p.BLACK, p.BLACK, 0.25, p.WHITE),
+    "sackcloth": Outfit(p.PLAYER, p.DRAB, p.SKIN, p.SKIN, p.DRAB, 0.23, p.STRAW),
 }
 
 
@@ -81,6 +88,10 @@ def _visor(paint: Paint) -> Shape:
 _TRESSES = box(0.06, 0.14, 0.17, p.HAIR, (1, 0.9)).at(-0.06, 0, -0.15)
 _BUN = bipyramid(0.05, p.BLOND).at(-0.095, 0, -0.02)
 _BEARD = bipyramid(0.05, p.BLOND).scaled(0.7, 1.2, 1.2).at(0.055, 0, -0.115).detail()
+_LONG_BEARD = bipyramid(0.058, p.WHITE).scaled(0.8, 1.1, 2).at(0.075, 0, -0.15)
+_ANTLERS = (
+    spar((0, 0.05, 0.03), (0, 0.19, 0.22), 0.024, p.LINEN) + spar((0, 0.1, 0.1), (0, 0.06, 0.24), 0.018, p.LINEN)
+).paired()
 _HORNS = rod((0, 0.07, 0.02), (0.02, 0.15, 0.13), 0.027, p.WHITE, 0).paired()
 _BAND = cylinder(CROWN_RADIUS + 0.002, 0.025, p.PLAYER).pitched(-12).detail()
 _PEAK = box(0.07, 0.11, 0.012, p.BLACK).at(0.075).detail()
@@ -125,6 +136,18 @@ HATS = {
     "dark_visor": _cap(p.SLATE).scaled(1.1) + _visor(p.FIRE) + _crest(p.PLAYER).scaled(0.8),
     "crown": cylinder(0.08, 0.045, p.GOLD, top=1.1) + _POINTS,
     "tiara": _cap(p.HAIR) + _TRESSES + _POINTS,
+    "antlers": _cap(p.FUR) + _ANTLERS,
+    "sun_crown": lathe(((0.08, -0.01), (0.1, 0.12)), p.GOLD) + _BAND,
+    "mitre": slab(((-0.07, 0), (-0.095, 0.09), (0, 0.22), (0.095, 0.09), (0.07, 0)), 0.13, p.WHITE).turned(90)
+    + panel(0.035, 0.17, p.GOLD).at(0.068).detail(),
+    "wide_hat": _brimmed(p.BLACK, 0.16, 0.06),
+    "biretta": box(0.13, 0.13, 0.075, p.PLAYER_DARK, (1.15, 1.15)) + _plume(p.WHITE, 0.09),
+    "halo": _cap(p.ALLOY) + band(((0.13, 0.13), (0.085, 0.14)), p.GOLD, 8).vital(),
+    "white_mane": _cap(p.WHITE) + box(0.06, 0.16, 0.17, p.WHITE, (1, 0.9)).at(-0.06, 0, -0.15) + _LONG_BEARD,
+    "bearded_turban": lathe(((0.075, -0.01), (0.115, 0.04), (0, 0.12)), p.PLAYER_DARK) + _LONG_BEARD,
+    "bearded_hood": cylinder(0.11, 0.2, p.PLAYER_DARK, top=0).pitched(-22).at(z=-0.02) + _LONG_BEARD,
+    "bearded_hat": _brimmed(p.DRAB, 0.13, 0.12) + _LONG_BEARD,
+    "bearded_visor": _cap(p.SLATE).scaled(1.1) + _visor(p.VIOLET) + _LONG_BEARD,
 }
 
 
@@ -151,6 +174,8 @@ SHIELDS = {
 }
 
 _BANNER = sheet(((0, 0), (0, 0.2), (-0.26, 0.17), (-0.26, 0.03)), p.PLAYER).at(-0.1, 0, 0.68).vital()
+_FINIAL = bipyramid(0.05, p.GOLD).scaled(1, 1, 1.4).at(-0.1, 0, 0.96).vital()
+_SLOGAN = panel(0.17, 0.04, p.PLAYER).row(3, z=0.07).at(0.012, 0, 0.1)
 _CROSS = panel(0.035, 0.11, p.GREEN).at(z=-0.055) + panel(0.11, 0.035, p.GREEN).at(0.001, 0, -0.018)
 
 GEAR = {
@@ -166,5 +191,7 @@ GEAR = {
     "steel_pauldrons": dome(0.06, 0.055, p.STEEL, 4).rolled(25).at(0, 0.12, 0.41).paired(),
     "cape": box(0.025, 0.27, 0.3, p.PLAYER_DARK, (1, 0.65)).pitched(16).at(-0.16, 0, 0.15),
     "camouflage": box(0.05, 0.3, 0.32, p.NEEDLE, (1, 0.65)).pitched(14).at(-0.15, 0, 0.14),
-    "standard": rod((-0.1, 0, 0.25), (-0.1, 0, 0.98), 0.018, p.GOLD, 0).vital() + _BANNER,
+    "standard": rod((-0.1, 0, 0.25), (-0.1, 0, 0.98), 0.018, p.GOLD, 0).vital() + _BANNER + _FINIAL,
+    "stole": panel(0.035, 0.3, p.GOLD).pitched(-4).at(0.1, 0.045, 0.13).paired().detail(),
+    "sandwich_board": (box(0.015, 0.22, 0.26, p.WHITE) + _SLOGAN).pitched(-10).at(0.14, 0, 0.12).around(2),
 }

@@ -2,8 +2,8 @@
 
 from epochal.client.art.looks import UnitLook
 from epochal.client.art.modelling import palette as p
-from epochal.client.art.modelling.animation import BOUNCE, BREATH, RECOIL, stride, swung, toppled, wrecked
-from epochal.client.art.modelling.shapes import Paint, Shape, ball, bipyramid, box, dome, join, rod
+from epochal.client.art.modelling.animation import ATTACKING, BOUNCE, BREATH, RECOIL, stride, swung, toppled, wrecked
+from epochal.client.art.modelling.shapes import Paint, Shape, ball, bipyramid, box, dome, join, rod, sheet, spar
 from epochal.client.art.units.siege_engines import gun_barrel
 from epochal.client.art.units.vehicles import missile_rack
 
@@ -59,6 +59,38 @@ def titan(look: UnitLook) -> Shape:
     return _biped(
         look, _torso(p.PAINTS[look.paint]) + _gun_arms(0.05) + missile_rack().scaled(0.8, 1.3, 0.8).at(-0.14, 0, 0.26)
     )
+
+
+def _raised_arms(hand: Shape) -> Shape:
+    """Arms that hang at rest, and are lifted to use a power."""
+    arm = rod((0, 0, 0), (0.08, 0.04, -0.24), 0.045, p.IRON) + hand.at(0.09, 0.04, -0.27)
+    return arm.pitched(-80 * ATTACKING - 12 * RECOIL + 10 * stride()).at(0, 0.25, 0.26).paired()
+
+
+def sun_mech(look: UnitLook) -> Shape:
+    """It carries a golden sunburst on its back."""
+    rays = sheet(((-0.07, 0), (0.07, 0), (0, 0.42)), p.GOLD)
+    sunburst = join(rays.pitched(angle) for angle in range(-100, 101, 25)).turned(90).at(-0.12, 0, 0.32)
+    return _biped(look, _torso(p.PAINTS[look.paint]) + sunburst + _raised_arms(bipyramid(0.08, p.GLOW)))
+
+
+def shrouded_mech(look: UnitLook) -> Shape:
+    """It has a spiked cowl, a cloak, and a violet light in each hand."""
+    cloak = box(0.05, 0.56, 0.62, p.PLAYER_DARK, (1, 0.7)).pitched(14).at(-0.27, 0, -0.3).vital()
+    spikes = (
+        spar((0, 0.05, 0.38), (-0.06, 0.1, 0.66), 0.04, p.VIOLET)
+        + spar((0, 0.24, 0.3), (-0.04, 0.38, 0.54), 0.05, p.BLACK)
+    ).paired()
+    return _biped(look, _torso(p.PAINTS[look.paint]) + cloak + spikes + _raised_arms(bipyramid(0.085, p.VIOLET)), -0.12)
+
+
+def trident_mech(look: UnitLook) -> Shape:
+    fin = sheet(((0.08, 0.4), (-0.02, 0.6), (-0.3, 0.42), (-0.14, 0.1)), p.PLAYER)
+    prongs = spar((0, 0, 0), (0, 0, 0.24), 0.032, p.GLOW).row(3, y=0.1) + box(0.04, 0.25, 0.04, p.GOLD)
+    trident = rod((0, 0, -0.42), (0, 0, 0.42), 0.022, p.GOLD, sides=3).vital() + prongs.at(z=0.42)
+    arms = rod((0, 0.25, 0.26), (0.12, 0.31, 0.06), 0.05, p.IRON).paired()
+    held = trident.pitched(6 + 60 * ATTACKING + 12 * RECOIL).at(0.14, 0.32, 0.08)
+    return _biped(look, _torso(p.PAINTS[look.paint]) + fin + arms + held)
 
 
 def _crawler(look: UnitLook, body: Shape) -> Shape:

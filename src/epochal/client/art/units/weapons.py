@@ -1,6 +1,7 @@
 """Weapons and their attack animations. Each is modelled with its grip at the origin, and then posed in the hands."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -27,10 +28,12 @@ from epochal.client.art.modelling.shapes import (
     bipyramid,
     box,
     cylinder,
+    join,
     lump,
     rod,
     sheet,
     slab,
+    spar,
 )
 
 WEAPON_SCALE = 1.2
@@ -74,6 +77,17 @@ def throw(item: Shape) -> WeaponPose:
         hand,
         twist=-28 * SWING,
         lean=12 * SWING,
+    )
+
+
+def invoke(head: Shape, paint: Paint) -> WeaponPose:
+    """A staff, which is carried upright. To call on the gods, both arms are raised and sway."""
+    sway = track(attack=np.sin(np.linspace(0, 2 * np.pi, 8, endpoint=False)))
+    hand = (0.09 + 0.03 * stride(), 0.17 + 0.04 * ATTACKING, 0.33 + 0.2 * ATTACKING + 0.03 * sway)
+    free_hand = (0.03 + 0.07 * stride() + 0.06 * ATTACKING, -0.15 - 0.07 * ATTACKING, 0.25 + 0.33 * ATTACKING)
+    staff = rod((0, 0, -0.32), (0, 0, 0.36), 0.016, paint, sides=3).vital() + head.at(z=0.4)
+    return WeaponPose(
+        staff.pitched(6 * WALKING).rolled(12 * sway).at(*hand), hand, free_hand, 10 * sway, -9 * ATTACKING
     )
 
 
@@ -174,6 +188,24 @@ def _pick_head() -> Shape:
     return bipyramid(0.03, p.STEEL).scaled(4.5, 0.8, 1).at(z=0.02)
 
 
+def _sun_disc(paint: Paint) -> Shape:
+    rays = sheet(((-0.03, 0.04), (0.03, 0.04), (0, 0.115)), paint)
+    disc = bipyramid(0.062, paint, 8).scaled(1, 1, 0.4).pitched(90).vital()
+    return disc + join(rays.pitched(angle) for angle in range(0, 360, 45)).turned(90).detail()
+
+
+def _crook() -> Shape:
+    bends = ((0, 0, -0.05), (0.02, 0, 0.07), (0.1, 0, 0.09), (0.13, 0, 0.01), (0.07, 0, -0.02))
+    return join(rod(*ends, 0.02, p.GOLD, sides=3) for ends in pairwise(bends))
+
+
+def _orb(paint: Paint) -> Shape:
+    return (
+        bipyramid(0.06, paint).scaled(1, 1, 1.4).vital()
+        + spar((0, 0, -0.1), (0.08, 0, 0.04), 0.02, p.TIMBER).around(3).detail()
+    )
+
+
 def _medicine_bag() -> Shape:
     return box(0.12, 0.06, 0.09, p.WHITE).at(z=-0.11).pitched(-28)
 
@@ -232,5 +264,11 @@ WEAPONS: dict[str, WeaponModel] = {
     "stinger": WeaponModel(lambda: level(_tube(p.KHAKI, 0.042).pitched(-20), 0.48), Missile.ROCKET),
     "mortar": WeaponModel(lambda: mortar(0.28), Missile.SHELL),
     "heavy_mortar": WeaponModel(lambda: mortar(0.4), Missile.SHELL),
+    "skull_staff": WeaponModel(lambda: invoke(lump(0.06, p.WHITE), p.WOOD)),
+    "sun_staff": WeaponModel(lambda: invoke(_sun_disc(p.GOLD), p.GOLD)),
+    "crozier": WeaponModel(lambda: invoke(_crook(), p.GOLD)),
+    "light_staff": WeaponModel(lambda: invoke(_sun_disc(p.GLOW), p.ALLOY)),
+    "fire_staff": WeaponModel(lambda: invoke(_orb(p.FIRE), p.TIMBER)),
+    "crystal_staff": WeaponModel(lambda: invoke(_orb(p.VIOLET), p.SLATE)),
     "medicine": WeaponModel(lambda: swing(_medicine_bag())),
 }
