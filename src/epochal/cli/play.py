@@ -76,10 +76,17 @@ def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path
     from epochal.client import window
     from epochal.client.host.messages import LoadGame
     from epochal.client.host.saves_folder import saves_folder
+    from epochal.client.preferences.preferences import Preferences, preferences_folder
 
     if as_replay and not save:
         raise click.UsageError("--replay needs a save: epochal play SAVE --replay")
-    window.play(size, saves_folder(), _art_factory(assets), LoadGame(save, as_replay) if save else None)
+    window.play(
+        size,
+        saves_folder(),
+        Preferences(preferences_folder()),
+        _art_factory(assets),
+        LoadGame(save, as_replay) if save else None,
+    )
     if as_json:
         print_result({"saves": str(saves_folder())}, "", as_json=as_json)
     return 0

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pygame
 
+from epochal.client import WINDOW_MIN
 from epochal.client.art.model import ArtSource
 from epochal.client.art.procedural import OwnArt
 from epochal.client.audio.sounds import SilentAudio, Sound
@@ -17,11 +18,12 @@ from epochal.client.host.messages import HostMessage, Notification, Notification
 from epochal.client.hud.control_state import HudContent
 from epochal.client.hud.hud import Hud
 from epochal.client.hud.input import ControlEvent
-from epochal.client.screens import dialogs
+from epochal.client.preferences.preferences import Preferences
 from epochal.client.screens.game_screen import GameScreen
 from epochal.client.screens.menus import Menus
 from epochal.client.session.game_session import GameSession
 from epochal.client.world.camera import Point
+from epochal.client.world.player_colors import choose_colors, player_colors
 from epochal.client.world.scene import Overlay, Scene
 from epochal.data.errors import GameError
 from epochal.data.schema import GameRules
@@ -46,10 +48,15 @@ class App:
         audio: SilentAudio | None = None,
         seed: int | None = 0,
         has_showcase: bool = False,
+        preferences: Preferences | None = None,
     ) -> None:
         """`folder` contains the saves. `seed` decides the map seeds that the set-up screen suggests."""
         self.hud = Hud(size)
-        self.menus = Menus(connection.send, folder, random.Random(seed))
+        self.window_size, self.pixel_ratio = size, 1.0
+        self.scale = 1.0
+        """The window's points to one of the interface's. The HUD, the camera and the router use the interface's."""
+        self.preferences = preferences or Preferences()
+        self.menus = Menus(connection.send, folder, self.preferences, lambda: self.scale, random.Random(seed))
         self.game_screen: GameScreen | None = None
         self.showcase: GameSession | None = None
         """The game that runs behind the main menu."""
@@ -57,6 +64,7 @@ class App:
         self._connection, self._art_for, self._audio = connection, art_for, audio or SilentAudio()
         self._has_showcase = has_showcase
         self._frame_s = 1 / 60
+        self._apply_settings()
         self.update(0)
 
     @property
@@ -64,16 +72,21 @@ class App:
         """The game that is drawn behind the HUD, if any."""
         return self.game_screen.session if self.game_screen else self.showcase
 
+    @property
+    def size_pixels(self) -> tuple[int, int]:
+        return round(self.window_size[0] * self.pixel_ratio), round(self.window_size[1] * self.pixel_ratio)
+
     def overlay(self) -> Overlay:
         return self.game_screen.mouse.overlay() if self.game_screen else Overlay()
 
     def resize(self, size: tuple[int, int], pixel_ratio: float = 1) -> None:
-        self.hud.resize(size, pixel_ratio)
-        if self.session:
-            self.session.camera.size = size
+        self.window_size, self.pixel_ratio = size, pixel_ratio
+        self._apply_settings()
         self._repaint()
 
     def handle(self, event: pygame.Event) -> None:
+        if hasattr(event, "pos"):
+            event = pygame.Event(event.type, event.dict | {"pos": tuple(each / self.scale for each in event.pos)})
         self.event_router.handle(event, self.game_screen)
 
     def update(self, elapsed_s: float) -> None:
@@ -83,6 +96,10 @@ class App:
         if self.game_screen and self.menus.session is None:
             self.game_screen = None
             self.start_showcase()
+        if not self.menus.is_loading:
+            self.menus.show_warnings()
+        if self.menus.stack:
+            self.menus.stack[-1].update()
         self._frame_s += (elapsed_s - self._frame_s) * FRAME_RATE_EASING
         self.event_router.advance(elapsed_s, self.game_screen)
         if self.game_screen:
@@ -107,18 +124,35 @@ class App:
             if pygame.Rect((0, 0), camera.size).inflate(-20, -20).collidepoint(point) and not self.hud.covers(point):
                 break
             camera.focus = x, y
-        return point
+        return point[0] * self.scale, point[1] * self.scale
 
     def fingerprint(self) -> tuple[object, ...]:
         """Returns the UI state that using a control may change, so that the lab can detect dead controls."""
-        state: tuple[object, ...] = (tuple(each.form for each in self.menus.stack), self.menus.wants_to_quit)
+        state: tuple[object, ...] = (
+            tuple(each.form for each in self.menus.stack),
+            self.menus.wants_to_quit,
+            self.preferences.settings,
+        )
         if not self.game_screen:
             return state
         session = self.game_screen.session
         view = (session.camera.view_key, session.selected.tobytes(), self.game_screen.mouse.pending_order)
         return (*state, *view, session.speed, session.is_paused, tuple(each.notification for each in session.messages))
 
+    def _apply_settings(self) -> None:
+        self._settings = settings = self.preferences.settings
+        room = min(side / least for side, least in zip(self.window_size, WINDOW_MIN, strict=True))
+        self.scale = min(settings.interface_percent / 100, max(room, 1))
+        width, height = (round(side / self.scale) for side in self.window_size)
+        self.hud.resize((width, height), self.pixel_ratio * self.scale)
+        self._audio.volume = settings.volume_percent / 100
+        if session := self.session:
+            session.camera.size, session.keys = self.hud.size, self.preferences.keys
+            session.colors = player_colors(choose_colors(session.opened.player_names[1:]), settings.palette)
+
     def _repaint(self) -> None:
+        if self._settings is not self.preferences.settings:
+            self._apply_settings()
         states: HudContent = {}
         if self.menus.stack:
             states = {self.menus.stack[-1].form: self.menus.stack[-1].states()}
@@ -133,15 +167,14 @@ class App:
         # A right click cancels what is queued, which needs no money.
         if state.enabled or (event.is_secondary and event.action == "command"):
             if event.action in actions:
-                actions[event.action](event)
+                with self.menus.showing_errors():
+                    actions[event.action](event)
+                # A click sounds at the volume that it has just chosen.
+                self._audio.volume = self.preferences.settings.volume_percent / 100
                 if event.control.kind not in ("minimap", "edit_box"):
-                    self._play(Sound.CLICK)
+                    self._audio.play(Sound.CLICK)
         elif self.game_screen and state.tooltip and state.tooltip.reason:
             self.game_screen.session.notify(Notification(capitalise(state.tooltip.reason), NotificationKind.REFUSED))
-
-    def _play(self, sound: Sound, volume: float = 1, pan: float = 0) -> None:
-        if not self.menus.is_muted:
-            self._audio.play(sound, volume, pan)
 
     def _handle_message(self, message: HostMessage) -> None:
         match message:
@@ -153,6 +186,8 @@ class App:
                 if is_fatal:
                     raise GameError(text)
                 self.menus.show_error(text)
+            case messages.MapPreview():
+                self.menus.show_preview(message)
             case messages.GameOpened():
                 self._open(message)
             case _ if self.session:
@@ -171,16 +206,19 @@ class App:
                 session.notify(message)
             case messages.GameEnded() if is_played:
                 session.ended = message
-                self.menus.stack = [dialogs.EndDialog(message, session.opened.player_names)]
-                self._play(Sound.DEFEAT if message.is_won is False else Sound.VICTORY)
+                self.menus.open_options()
+                self._audio.play(Sound.DEFEAT if message.is_won is False else Sound.VICTORY)
 
     def _open(self, opened: messages.GameOpened) -> None:
-        session = GameSession(opened, self._art_for(opened.rules), self.hud.size, self._connection.send, self._play)
+        session = GameSession(
+            opened, self._art_for(opened.rules), self.hud.size, self._connection.send, self._audio.play
+        )
         if opened.is_showcase:
             session.camera.distance = SHOWCASE_DISTANCE
             self.showcase = session
-            return
-        if len(opened.scene.entities) > LARGE_BATTLE_ENTITIES:
-            session.camera.distance = BATTLE_DISTANCE
-        self.game_screen, self.showcase = GameScreen(session), None
-        self.menus.session, self.menus.stack = session, []
+        else:
+            if len(opened.scene.entities) > LARGE_BATTLE_ENTITIES:
+                session.camera.distance = BATTLE_DISTANCE
+            self.game_screen, self.showcase = GameScreen(session), None
+            self.menus.session, self.menus.stack = session, []
+        self._apply_settings()

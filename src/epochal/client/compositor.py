@@ -73,6 +73,7 @@ class Stage:
     def draw(self, app: App, framebuffer: moderngl.Framebuffer, *, with_hud: bool = True) -> None:
         self.sync_scene(app)
         if app.session and self.renderer:
+            self.renderer.player_colors = app.session.colors
             self.renderer.draw(framebuffer, app.session.camera, app.session.time_s, app.overlay())
         else:
             framebuffer.clear(*BACKDROP)
@@ -101,7 +102,10 @@ class Stage:
         for form_surface in self._textures.keys() - app.hud.surfaces.values():
             self._textures.pop(form_surface)[0].release()
         for form_surface in app.hud.surfaces.values():
-            self._draw_box(form_surface.rectangle, size, self._texture_of(form_surface), (1, 1, 1, 1))
+            # In whole pixels, so that text stays sharp at any interface size.
+            x, y = (round(each * app.hud.pixel_ratio) for each in form_surface.rectangle[:2])
+            box = (x, y, *form_surface.surface.get_size())
+            self._draw_box(box, app.size_pixels, self._texture_of(form_surface), (1, 1, 1, 1))
 
     def _texture_of(self, form_surface: FormSurface) -> moderngl.Texture:
         texture, version = self._textures.get(form_surface) or (

@@ -6,9 +6,9 @@ from math import dist
 import pygame
 
 from epochal.client.common.keys import KeyStroke, Modifiers
+from epochal.client.controls.camera_movement import HELD_ACTIONS
 from epochal.client.hud.hud import DrawnControl, Hud
 from epochal.client.hud.input import ControlEvent, click_event, key_event, wheel_event
-from epochal.client.screens import dialogs
 from epochal.client.screens.game_screen import GameScreen
 from epochal.client.screens.menus import Menus
 from epochal.client.world.camera import Point
@@ -26,7 +26,8 @@ class EventRouter:
         self.pointer: Point | None = None
         """None while it is outside the window."""
         self._hud, self._menus, self._press, self._repaint = hud, menus, control_event, repaint
-        self._keys_down: set[int] = set()
+        self._keys_down: dict[int, str] = {}
+        """The name of each, by its code."""
         self._wall_s = 0.0
         self._last_click: tuple[float, Point] = (-DOUBLE_CLICK_S, (0, 0))
         self._dragged_minimap: DrawnControl | None = None
@@ -34,7 +35,7 @@ class EventRouter:
 
     @property
     def _modifiers(self) -> Modifiers:
-        return Modifiers.of(self._keys_down)
+        return Modifiers.of(set(self._keys_down))
 
     def handle(self, event: pygame.Event, game_screen: GameScreen | None) -> None:
         game_screen = None if self._menus.stack else game_screen
@@ -52,7 +53,7 @@ class EventRouter:
             case pygame.KEYDOWN:
                 self._key_down(event, game_screen)
             case pygame.KEYUP:
-                self._keys_down.discard(event.key)
+                self._keys_down.pop(event.key, None)
             case pygame.WINDOWLEAVE:
                 self.pointer = None
             case pygame.WINDOWFOCUSLOST:
@@ -65,9 +66,13 @@ class EventRouter:
         if game_screen is None or self._menus.stack:
             return
         is_free = self.pointer is not None and (game_screen.mouse.is_dragging or not self._hud.covers(self.pointer))
-        game_screen.camera_controller.advance(
-            elapsed_s, self._keys_down, None if self._is_panning or self._dragged_minimap else self.pointer
+        settings, keys = self._menus.preferences.settings, self._menus.preferences.keys
+        held = {keys.action_of(KeyStroke(name, self._modifiers, ""), HELD_ACTIONS) for name in self._keys_down.values()}
+        edge_pointer = (
+            self.pointer if settings.edge_scrolling and not (self._is_panning or self._dragged_minimap) else None
         )
+        game_screen.camera_controller.advance(elapsed_s, held, edge_pointer, settings.scroll_percent / 100)
+        game_screen.shortcuts.follow()
         game_screen.mouse.update_pointer(self.pointer if is_free else None)
 
     def _move(self, point: Point, game_screen: GameScreen | None) -> None:
@@ -106,6 +111,8 @@ class EventRouter:
             self._dragged_minimap = None
             if game_screen:
                 game_screen.mouse.release(point, self._modifiers)
+        elif button == pygame.BUTTON_RIGHT and game_screen:
+            game_screen.mouse.release_right(point)
 
     def _wheel(self, event: pygame.Event, game_screen: GameScreen | None) -> None:
         if game_screen:
@@ -117,28 +124,40 @@ class EventRouter:
 
     def _key_down(self, event: pygame.Event, game_screen: GameScreen | None) -> None:
         is_repeat = event.key in self._keys_down
-        self._keys_down.add(event.key)
-        stroke = KeyStroke.of(event, self._modifiers)
+        stroke = KeyStroke.of(event, Modifiers.of({*self._keys_down, event.key}))
+        self._keys_down[event.key] = stroke.name
         control_event = key_event(self._hud, stroke)
         if is_repeat and not (control_event and control_event.trigger == "selection"):
             return
+        with self._menus.showing_errors():
+            if game_screen:
+                self._handle_game_key(stroke, control_event, game_screen)
+            elif not (self._menus.stack and self._menus.stack[-1].take_key(stroke)):
+                self._handle_menu_key(stroke, control_event)
+
+    def _handle_menu_key(self, stroke: KeyStroke, control_event: ControlEvent | None) -> None:
         if control_event:
             self._deliver(control_event)
-        elif game_screen:
-            self._handle_game_key(stroke, game_screen)
         elif stroke.name == "Escape":
             self._menus.close()
+        elif action := self._menus.preferences.keys.action_of(stroke, ["full_screen"]):
+            self._menus.key_actions[action]()
 
-    def _handle_game_key(self, stroke: KeyStroke, game_screen: GameScreen) -> None:
-        if stroke.chord == "Escape":
+    def _handle_game_key(self, stroke: KeyStroke, control_event: ControlEvent | None, game_screen: GameScreen) -> None:
+        keys, actions = self._menus.preferences.keys, self._menus.key_actions | game_screen.shortcuts.actions
+        # Shift varies what a button does, unless the key with Shift has an action of its own.
+        has_own_action = stroke.chord in keys.reserved
+        if control_event and (control_event.control.hotkey == stroke.chord or not has_own_action):
+            self._deliver(control_event)
+        elif stroke.name == "Escape":
             if not game_screen.shortcuts.cancel():
                 self._menus.open_options()
-        elif stroke.chord == "F1":
-            self._menus.stack.append(dialogs.guide())
-        elif stroke.chord == "Ctrl+S":
-            self._menus.quick_save()
-        else:
-            game_screen.shortcuts.handle_key(stroke)
+        elif stroke.name.isdecimal():
+            game_screen.shortcuts.use_group(int(stroke.name), stroke.modifiers)
+        elif action := keys.action_of(stroke, actions):
+            actions[action]()
+        elif stroke.chord == "Ctrl+Backspace":  # A Mac laptop has no Delete key.
+            actions["delete_all"]()
 
     def _deliver(self, control_event: ControlEvent | None) -> None:
         if control_event:

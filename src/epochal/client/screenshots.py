@@ -97,8 +97,7 @@ def _position_camera(session: GameSession, framing: Framing, *, is_fitted: bool)
 def _offscreen_stage(app: App, with_hud: bool) -> Iterator[tuple[Stage, Callable[[], Image.Image]]]:
     context = headless_context()
     try:
-        width, height = (round(side * app.hud.pixel_ratio) for side in app.hud.size)
-        stage, framebuffer = Stage(context, chosen_quality() or HIGH), offscreen(context, (width, height))
+        stage, framebuffer = Stage(context, chosen_quality() or HIGH), offscreen(context, app.size_pixels)
 
         def capture() -> Image.Image:
             stage.draw(app, framebuffer, with_hud=with_hud)

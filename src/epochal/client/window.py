@@ -5,9 +5,11 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 
+import moderngl
 import pygame
 
 from epochal.client import WINDOW_MIN
@@ -16,11 +18,14 @@ from epochal.client.art.model import ArtSource
 from epochal.client.audio.sounds import AudioDevice
 from epochal.client.compositor import Stage
 from epochal.client.host.connections import ProcessConnection
-from epochal.client.host.messages import LoadGame
-from epochal.client.render.context import DRIVER_REMEDY, window_context
+from epochal.client.host.messages import LoadGame, Notification, StartGame
+from epochal.client.host.saves_folder import unused_path
+from epochal.client.preferences.preferences import Preferences
+from epochal.client.render.context import DRIVER_REMEDY, picture, window_context
 from epochal.client.screens import dialogs
 from epochal.data.errors import GameError
 from epochal.data.schema import GameRules
+from epochal.match.atomic_write import write_atomically
 
 FRAMES_PER_S_MAX = 120
 WAITING_FRAMES_PER_S = 10
@@ -32,23 +37,43 @@ GUIDE_SEEN = ".guide-seen"
 HEADLESS_DRIVERS = {"offscreen", "dummy"}
 
 
-def play(size: tuple[int, int], folder: Path, art_for: Callable[[GameRules], ArtSource], load: LoadGame | None) -> None:
+def play(
+    size: tuple[int, int],
+    folder: Path,
+    preferences: Preferences,
+    art_for: Callable[[GameRules], ArtSource],
+    first: LoadGame | StartGame | None,
+) -> None:
+    """Runs the game until the player quits. With no `first` game, it opens on the main menu."""
     window = _open_window(size)
     stage = Stage(context := window_context())
     connection = ProcessConnection(folder)
     try:
         with closing(AudioDevice()) as audio:
-            app = App(connection, window.size, folder, art_for=art_for, audio=audio, seed=None, has_showcase=True)
-            _show_first_screen(app, folder, load)
-            clock = pygame.Clock()
+            app = App(
+                connection,
+                window.size,
+                folder,
+                art_for=art_for,
+                audio=audio,
+                seed=None,
+                has_showcase=True,
+                preferences=preferences,
+            )
+            _show_first_screen(app, folder, first)
+            clock, is_full_screen = pygame.Clock(), False
             while not app.menus.wants_to_quit:
+                if is_full_screen != preferences.settings.full_screen:
+                    _set_full_screen(window, is_full_screen := not is_full_screen)
                 pixels = _drawable_size()
-                if (window.size, pixel_ratio := pixels[0] / window.size[0]) != (app.hud.size, app.hud.pixel_ratio):
+                if (window.size, pixel_ratio := pixels[0] / window.size[0]) != (app.window_size, app.pixel_ratio):
                     app.resize(window.size, pixel_ratio)
                 _dispatch_events(app)
                 elapsed_ms = clock.tick(WAITING_FRAMES_PER_S if app.menus.is_loading else FRAMES_PER_S_MAX)
                 app.update(min(elapsed_ms / 1000, FRAME_S_MAX))
                 context.screen.viewport = context.screen.scissor = (0, 0, *pixels)
+                if app.menus.wanted_screenshot:
+                    _take_screenshot(app, stage, context.screen, folder / "screenshots")
                 stage.draw(app, context.screen)
                 window.flip()
     finally:
@@ -57,12 +82,32 @@ def play(size: tuple[int, int], folder: Path, art_for: Callable[[GameRules], Art
         pygame.display.quit()
 
 
-def _show_first_screen(app: App, folder: Path, load: LoadGame | None) -> None:
-    if load:
-        app.menus.request_game(load)
+def _set_full_screen(window: pygame.Window, is_on: bool) -> None:
+    if is_on:
+        window.set_fullscreen(desktop=True)
+    else:
+        window.set_windowed()
+    # Otherwise the pointer would leave for a second monitor instead of scrolling at the edge.
+    window.mouse_grab = is_on
+
+
+def _take_screenshot(app: App, stage: Stage, screen: moderngl.Framebuffer, folder: Path) -> None:
+    stage.draw(app, screen, with_hud=app.menus.wanted_screenshot == "with_hud")
+    app.menus.wanted_screenshot = None
+    path = unused_path(folder, f"{datetime.now():%Y-%m-%d %H.%M.%S}", ".png")
+    with app.menus.showing_errors():
+        with write_atomically(path) as file:
+            picture(screen).save(file, "PNG", compress_level=1)
+        if app.session:
+            app.session.notify(Notification(f"Saved {folder.name}/{path.name} beside the saves"))
+
+
+def _show_first_screen(app: App, folder: Path, first: LoadGame | StartGame | None) -> None:
+    if first:
+        app.menus.request_game(first)
         return
     if not (folder / GUIDE_SEEN).exists():
-        guide = dialogs.guide()
+        guide = dialogs.guide(app.preferences.keys)
         guide.actions["close"] = lambda _: _close_first_guide(app, folder)
         app.menus.stack.append(guide)
     app.menus.show_loading("Starting")

@@ -17,6 +17,7 @@ from epochal.client.host.connections import LocalConnection
 from epochal.client.host.game import HostedGame
 from epochal.client.host.saves_folder import save_path
 from epochal.client.hud.hud import DrawnControl
+from epochal.client.hud.tables import Rectangle
 from epochal.data.errors import GameError
 from epochal.data.schema import GameRules
 from epochal.lab.input_devices import VirtualDevices
@@ -88,13 +89,15 @@ class LabWindow:
         self._saves.cleanup()
 
     def look(self) -> View:
-        hud = self._app.hud
+        hud, scale = self._app.hud, self._app.scale
         drawn = hud.drawn()
         forms = [
-            Form(name, surface.rectangle, [_control(each) for each in drawn if each.form == name])
+            Form(
+                name, _scaled(surface.rectangle, scale), [_control(each, scale) for each in drawn if each.form == name]
+            )
             for name, surface in hud.surfaces.items()
         ]
-        return View(hud.size, forms)
+        return View(self._app.window_size, forms)
 
     def send(self, inputs: Sequence[Input]) -> None:
         for each in inputs:
@@ -142,12 +145,17 @@ def _art_for(rules: GameRules) -> OwnArt:
     return _last_art[0][1]
 
 
-def _control(drawn: DrawnControl) -> Control:
+def _scaled(rectangle: Rectangle, scale: float) -> Rectangle:
+    x, y, width, height = (round(each * scale) for each in rectangle)
+    return x, y, width, height
+
+
+def _control(drawn: DrawnControl, scale: float) -> Control:
     state = drawn.state
     return Control(
         name=drawn.name,
         kind=drawn.kind,
-        rectangle=drawn.rectangle,
+        rectangle=_scaled(drawn.rectangle, scale),
         text=drawn.text or "",
         hotkey=drawn.hotkey or "",
         enabled=drawn.enabled,

@@ -96,7 +96,7 @@ class XdotoolPlayer:
     def saved(self):
         file = self.folder / "Quick save.epochal"
         file.unlink(missing_ok=True)
-        self.xdotool("key", "ctrl+s")
+        self.xdotool("key", "F4")
         self.until(file.exists, "the quick save")
         return saves.load(file)
 
@@ -205,7 +205,7 @@ def test_a_person_gathers_builds_trains_fights_saves_and_loads(player):
     before = saves.load(player.folder / "Before the war.epochal")
 
     foe = entities(trained, RED, "Capitol")[0]
-    player.xdotool("key", "ctrl+a", "keydown", "ctrl")
+    player.xdotool("key", "ctrl+e", "keydown", "ctrl")
     player.press("map", "minimap", Minimap(local_app.session).to_relative((foe["x"] / TILE, foe["y"] / TILE)), button=3)
     player.xdotool("keyup", "ctrl")
     after = player.plays_until(has_hurt_red, "a blow at the enemy")

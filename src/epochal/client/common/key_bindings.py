@@ -16,6 +16,7 @@ class KeyAction:
     name: str
     label: str
     section: str
+    page: str
     active: tuple[str, ...]
     default: str
 
@@ -25,7 +26,7 @@ class KeyAction:
 
 
 ACTIONS = {
-    name: KeyAction(name, label, section, tuple(table["active"]), default)
+    name: KeyAction(name, label, section, table["page"], tuple(table["active"]), default)
     for section, table in tomllib.loads(Path(__file__).with_name("key_actions.toml").read_text("utf-8")).items()
     for name, (label, default) in table["actions"].items()
 }

@@ -6,10 +6,15 @@ from typing import Any
 
 from epochal.client.common.formatting import format_time
 from epochal.client.host import messages, skirmish
+from epochal.client.host.first_game import open_first_game
 from epochal.client.host.game import HostedGame, rejection_notification
+from epochal.client.host.map_preview import preview_map
 from epochal.client.host.messages import GameEnded, HostError, HostMessage, HostRequest, Notification
+from epochal.client.host.save_summary import scene_picture
 from epochal.client.host.saved_client_data import ClientSaveState
-from epochal.client.host.saves_folder import unused_path
+from epochal.client.host.saves_folder import AUTOSAVE, unused_path
+from epochal.client.host.skirmish_settings import Skirmish
+from epochal.client.world.scene import Scene
 from epochal.data.errors import GameError
 from epochal.match import saves
 from epochal.match.match import Match
@@ -28,6 +33,8 @@ class GameHost:
         self._autosave_folder = autosave_folder
         self._autosaves: dict[str, Path] = {}
         self._saved_tick = 0
+        self._opened: messages.GameOpened | None = None
+        self._scene: Scene | None = None
         self._ordered_tick: int | None = None
         self._is_ready = self._hud_state_is_stale = False
 
@@ -42,11 +49,13 @@ class GameHost:
         self.game, self.speed, self._saved_tick = game, 0, game.match.tick
         self._autosaves, self._ordered_tick = {}, None
         self._is_ready, self._hud_state_is_stale = True, True
-        self._send(game.opened_message(is_showcase=is_showcase))
+        self._opened, self._scene = game.opened_message(is_showcase=is_showcase), None
+        self._send(self._opened)
 
     def handle(self, request: HostRequest) -> None:
         handler: Callable[[Any], None] = {
             messages.StartGame: self._start,
+            messages.PreviewMap: self._preview,
             messages.LoadGame: self._load,
             messages.LeaveGame: self._leave,
         }.get(type(request), self._handle_in_game)  # type: ignore[assignment]
@@ -68,12 +77,13 @@ class GameHost:
         if self.game and self._is_ready and self.game.has_new_tick:
             self._is_ready, self._hud_state_is_stale = False, True
             for message in self.game.collect_messages():
+                self._scene = message if isinstance(message, Scene) else self._scene
                 self._send(message)
         if self.game and self._hud_state_is_stale:
             self._hud_state_is_stale = False
             self._send(self.game.hud_state())
 
-    def autosave(self, prefix: str = "Autosave") -> None:
+    def autosave(self, prefix: str = AUTOSAVE) -> None:
         """Saves the game. Each time a game is opened it gets a new file, so no autosave overwrites another's."""
         game = self.game
         if not (game and game.client_state.player and self._autosave_folder) or game.match.tick == self._saved_tick:
@@ -81,14 +91,28 @@ class GameHost:
         try:
             if prefix not in self._autosaves:
                 self._autosaves[prefix] = unused_path(self._autosave_folder, f"{prefix} - {game.title}")
-            game.save(self._autosaves[prefix])
+            self._save(game, self._autosaves[prefix])
             self._saved_tick = game.match.tick
         except GameError as error:
             self._send(Notification(f"The autosave failed: {error}", messages.NotificationKind.REFUSED))
 
+    def _save(self, game: HostedGame, path: Path) -> None:
+        if opened := self._opened:
+            scene = self._scene or opened.scene
+            game.client_state.picture = scene_picture(opened.land, scene, opened.rules, opened.player_names[1:])
+        game.save(path)
+
+    def _preview(self, request: messages.PreviewMap) -> None:
+        try:
+            self._send(messages.MapPreview(preview_map(request.skirmish, request.palette)))
+        except GameError as error:
+            self._send(messages.MapPreview(None, error.problem))
+
     def _start(self, request: messages.StartGame) -> None:
-        if isinstance(request.game, skirmish.Skirmish):
-            self.open_game(HostedGame(Match.begin(skirmish.open_skirmish(request.game)), skirmish.PLAYER_NAMES[0]))
+        if isinstance(request.game, Skirmish):
+            self.open_game(HostedGame(Match.begin(skirmish.open_skirmish(request.game)), request.game.seats[0].name))
+        elif request.game == "first game":
+            self.open_game(open_first_game())
         elif request.game == "huge battle":
             self.open_game(
                 HostedGame.resumed(Match.begin(*skirmish.open_huge_battle()), ClientSaveState(1, is_revealed=True))
@@ -135,7 +159,7 @@ class GameHost:
             case messages.SetControlGroup(number, ids):
                 game.client_state.groups[number] = ids
             case messages.SaveGame(path):
-                game.save(path)
+                self._save(game, path)
                 self._send(Notification(f"Saved as {path.stem}"))
             case messages.Resign():
                 self._finish(game, game.end("Defeat", False))

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.client.host.skirmish import Skirmish
+from epochal.client.host.skirmish_settings import Skirmish
 from epochal.client.world.scene import Land, Scene
 from epochal.data.schema import GameRules
 from epochal.sim.state import Columns
@@ -26,6 +26,14 @@ class StartGame:
     """Request: start a new game."""
 
     game: Skirmish | Literal["first game", "huge battle", "showcase"]
+
+
+@dataclass(frozen=True)
+class PreviewMap:
+    """Request: draw a skirmish's map, with the players' colours from a palette."""
+
+    skirmish: Skirmish
+    palette: str
 
 
 @dataclass(frozen=True)
@@ -101,6 +109,7 @@ class SceneReceived:
 
 HostRequest = (
     StartGame
+    | PreviewMap
     | LoadGame
     | SaveGame
     | LeaveGame
@@ -125,6 +134,14 @@ class LoadingProgress:
 @dataclass(frozen=True)
 class SimulationReady:
     """The simulation is compiled and loaded."""
+
+
+@dataclass(frozen=True)
+class MapPreview:
+    """The answer to `PreviewMap`: RGBA pixels, or why there is no such map."""
+
+    picture: Columns | None
+    error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -242,6 +259,8 @@ class GameEnded:
     """None for a spectator."""
     history: Columns
     """As `score_history.SAMPLE`."""
+    reason: str = ""
+    """A sentence that says how the game was decided."""
 
 
 @dataclass(frozen=True)
@@ -252,4 +271,14 @@ class HostError:
     is_fatal: bool = False
 
 
-HostMessage = LoadingProgress | SimulationReady | GameOpened | Scene | HudState | Notification | GameEnded | HostError
+HostMessage = (
+    LoadingProgress
+    | SimulationReady
+    | MapPreview
+    | GameOpened
+    | Scene
+    | HudState
+    | Notification
+    | GameEnded
+    | HostError
+)

@@ -31,6 +31,8 @@ class ClientSaveState:
     remembered_buildings: Columns = field(default_factory=lambda: np.zeros(0, SCENE_ENTITY))
     remembered_sites: Columns = field(default_factory=lambda: np.zeros(0, SCENE_ENTITY))
     groups: dict[int, Ids] = field(default_factory=dict)
+    picture: Columns | None = None
+    """For the list of saves. It is drawn anew for each save, so it is not read back."""
 
     @classmethod
     def from_match(cls, match: Match) -> "ClientSaveState":
@@ -69,6 +71,7 @@ class ClientSaveState:
             "remembered": self.remembered_buildings,
             "remembered_sites": self.remembered_sites,
             **{f"{GROUP}{number}": ids for number, ids in self.groups.items()},
+            **({} if self.picture is None else {"picture": self.picture}),
         }
 
 

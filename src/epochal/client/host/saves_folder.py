@@ -11,6 +11,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 SUFFIX = ".epochal"
+AUTOSAVE = "Autosave"
 NAME_LENGTH_MAX = 40
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
@@ -28,13 +29,13 @@ def saves_folder() -> Path:
     return Path(os.environ.get("EPOCHAL_SAVES") or user_data_path("epochal", appauthor=False) / "saves")
 
 
-def save_path(folder: Path, name: str) -> Path:
-    return folder / (name.strip() + SUFFIX)
+def save_path(folder: Path, name: str, suffix: str = SUFFIX) -> Path:
+    return folder / (name.strip() + suffix)
 
 
-def unused_path(folder: Path, name: str) -> Path:
+def unused_path(folder: Path, name: str, suffix: str = SUFFIX) -> Path:
     names = (name if number == 1 else f"{name} ({number})" for number in count(1))
-    return next(path for path in (save_path(folder, each) for each in names) if not os.path.lexists(path))
+    return next(path for path in (save_path(folder, each, suffix) for each in names) if not os.path.lexists(path))
 
 
 def name_error(name: str) -> str | None:

@@ -1,18 +1,15 @@
 """The setups of the games that the menu starts: a skirmish, the huge battle, and the showcase behind the menu."""
 
 import random
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from epochal.client.host.skirmish_settings import PLAYER_NAMES, Skirmish
 from epochal.data.load import load_rules
 from epochal.data.schema import GameRules
 from epochal.match.definition import GameDefinition, ScheduledCommand, define_game
 from epochal.sim.commands.schema import MoveCommand
 from epochal.sim.setup import GameSetup
-
-PLAYER_NAMES = ("Blue", "Red", "Yellow", "Cyan", "Purple", "Orange", "Pink", "White")
-"""Players are named after their colours. The first is the human."""
 
 BATTLE_MAP_TILES = 320
 BATTLE_EPOCH = 5
@@ -28,30 +25,17 @@ GROVES = 46
 SHOWCASE_TICKS = 6000
 
 
-@dataclass(frozen=True)
-class Skirmish:
-    """The settings chosen on the set-up screen."""
-
-    map: str = "plains"
-    side_tiles: int = 96
-    seed: int = 1
-    opponents: int = 1
-    level: str = "easy"
-    first_epoch: int = 0
-    last_epoch: int = 13
-    tuning: str = "tournament"
-    starting_stock: str = "standard_low"
-    unit_limit: int | None = 1200
-
-
 def open_skirmish(chosen: Skirmish) -> GameDefinition:
     rules = load_rules(chosen.tuning, {"advancing.last_epoch": chosen.last_epoch})
     start = {"epoch": chosen.first_epoch, "researched": _upgrades_up_to(rules, chosen.first_epoch)}
-    person, *opponents = PLAYER_NAMES[: chosen.opponents + 1]
+    players = {
+        seat.name: start | {"team": f"Team {seat.team}" if seat.team else None, "ai": seat.level if index else None}
+        for index, seat in enumerate(chosen.seats)
+    }
     setup = {
         "map": {"generate": chosen.map, "size": [chosen.side_tiles] * 2, "starting_stock": chosen.starting_stock},
-        "unit_limit": chosen.unit_limit,
-        "players": {person: start} | {name: start | {"ai": chosen.level} for name in opponents},
+        "unit_limit": chosen.unit_limit or None,
+        "players": players,
     }
     return define_game(GameSetup.model_validate(setup), rules, chosen.tuning, chosen.seed)
 

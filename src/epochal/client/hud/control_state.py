@@ -1,6 +1,6 @@
 """The changing content of controls, supplied by the screens. A control is repainted only when its state changes."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 
 import pygame
@@ -10,6 +10,8 @@ from epochal.client.world.scene import Color
 
 RelativePoint = tuple[float, float]
 """A point in a control, from (0, 0) at its top left to (1, 1)."""
+RowDetails = tuple[str, pygame.Surface | None]
+"""The second line and the picture of a row in a list."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,15 @@ class ListItems:
 
     texts: tuple[tuple[str, str], ...]
     selected: int | None
+    details: Callable[[int], RowDetails] | None = None
+    """It is called only for the rows in view, so it may read a file."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image that fills a `picture` control. With none, the control is an empty frame."""
+
+    surface: pygame.Surface | None
 
 
 @dataclass(frozen=True)
@@ -71,7 +82,7 @@ class ControlState:
     """In an edit box, this means that the text is selected, so typing replaces it."""
     share: float | None = None
     """How full a progress bar is, from 0 to 1."""
-    content: ListItems | GraphData | MinimapImage | None = None
+    content: ListItems | GraphData | MinimapImage | Picture | None = None
     tooltip: Tooltip | None = None
     payload: Hashable = None
     """Passed to the control's action."""

@@ -8,7 +8,7 @@ from epochal.client.common.keys import KeyStroke, Modifiers
 from epochal.client.hud.control_state import ListItems, RelativePoint
 from epochal.client.hud.hud import DrawnControl, Hud, Point
 from epochal.client.hud.tables import Trigger
-from epochal.client.hud.widgets import ARROW_POINTS, ROW_POINTS, first_row_shown
+from epochal.client.hud.widgets import ARROW_POINTS, LIST_MARGIN_POINTS, SCROLL_BAR_POINTS, rows_shown
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,10 @@ def click_event(
     if control.kind == "combo_box":
         return _step_selection(control, -1 if is_secondary or x < ARROW_POINTS else 1)
     if control.kind == "file_list" and isinstance(rows, ListItems):
-        index = first_row_shown(rows, height) + min(int(y // ROW_POINTS), height // ROW_POINTS - 1)
+        page = rows_shown(rows, control.control, height)
+        if x >= width - SCROLL_BAR_POINTS and len(rows.texts) > len(page):
+            return ControlEvent(control, "selection", index=int(y / height * len(rows.texts)))
+        index = min(page.start + int(max(y - LIST_MARGIN_POINTS, 0) // control.control.row_points), page[-1])
         trigger: Trigger = "double_click" if is_double and index == rows.selected else "selection"
         return ControlEvent(control, trigger, index=index) if index < len(rows.texts) else None
     return ControlEvent(control, "click", modifiers, is_secondary, (x / width, y / height))
@@ -53,14 +56,16 @@ def wheel_event(control: DrawnControl, notches: int) -> ControlEvent | None:
 def key_event(hud: Hud, stroke: KeyStroke) -> ControlEvent | None:
     """Returns the event that a key causes, if any.
 
-    A form has at most one edit box and one list, so there is no keyboard focus.
+    There is no keyboard focus: keys go to a form's first edit box and first list.
     """
     controls = hud.drawn()
     for control in controls:
         if control.kind == "edit_box" and (text := _edited(control, stroke)) is not None:
             return ControlEvent(control, "selection", text=text)
-        if control.kind == "file_list" and stroke.name in ("Up", "Down"):
-            return _step_selection(control, -1 if stroke.name == "Up" else 1)
+        if control.kind == "file_list":
+            page = control.rectangle[3] // control.control.row_points
+            if steps := {"Up": -1, "Down": 1, "PageUp": -page, "PageDown": page}.get(stroke.name):
+                return _step_selection(control, steps)
     pressed = (each for chord in stroke.chords for each in controls if each.hotkey == chord)
     return next((ControlEvent(each, "click", stroke.modifiers) for each in pressed), None)
 

@@ -86,6 +86,8 @@ class ControlSpec(LayoutSpec):
     align: Literal["left", "centre", "right"] = "left"
     backed: bool = False
     """Whether a label has a dark background, for use over the 3D view."""
+    row_points: int = 30
+    """The height of a list's rows."""
     events: dict[Trigger, str] = {}
     """The name of the action that each trigger runs."""
     optional: bool = False

@@ -3,14 +3,17 @@
 from collections.abc import Callable
 
 from epochal.client.hud import theme
-from epochal.client.hud.control_state import ControlState, Icon, ListItems, MinimapImage
+from epochal.client.hud.control_state import ControlState, Icon, ListItems, MinimapImage, Picture
 from epochal.client.hud.graph import paint_graph
 from epochal.client.hud.painter import Box, Painter
 from epochal.client.hud.tables import ControlKind, ControlSpec
 
-ROW_POINTS = 30
+LIST_MARGIN_POINTS = 3
+SCROLL_BAR_POINTS = 14
 ARROW_POINTS = 24
+CORNER_LETTERS_MAX = 3
 BAND_MARGIN_POINTS = 8
+THUMBNAIL_ASPECT = 10 / 7
 KEY_COLUMN_SHARE = 0.44
 HEADING_MARK, WARNING_MARK = "# ", "! "
 
@@ -19,10 +22,11 @@ def caption_of(control: ControlSpec, state: ControlState) -> str:
     return control.text or "" if state.text is None else state.text
 
 
-def first_row_shown(rows: ListItems, height_points: float) -> int:
-    """Returns the first row of the page that has a list's selected row."""
-    page = int(height_points // ROW_POINTS)
-    return (rows.selected or 0) // page * page
+def rows_shown(rows: ListItems, control: ControlSpec, height_points: float) -> range:
+    """Returns the page of a list that has its selected row. The last page may reach past the list's end."""
+    page = int(height_points // control.row_points)
+    first = (rows.selected or 0) // page * page
+    return range(first, first + page)
 
 
 def _label(painter: Painter, control: ControlSpec, state: ControlState) -> None:
@@ -59,14 +63,27 @@ def _picture_button(painter: Painter, icon: Icon, state: ControlState) -> None:
     if state.share is not None:
         painter.fill(theme.SHADOW, (2, painter.height - 6, painter.width - 4, 4))
         painter.fill(state.color or theme.GOLD, (2, painter.height - 6, (painter.width - 4) * state.share, 4))
-    if state.hotkey and len(state.hotkey) == 1:
-        painter.text(state.hotkey, "corner", (3, 1, 12, 13), color=theme.PARCHMENT if state.enabled else theme.MUTED)
+    if state.hotkey and len(key := _short_chord(state.hotkey)) <= CORNER_LETTERS_MAX:
+        box = (3, 1, painter.width - 5, 13)
+        painter.text(key, "corner", box, color=theme.PARCHMENT if state.enabled else theme.MUTED)
     if state.text:
         painter.caption = state.text
         painter.text(state.text, "corner", (2, painter.height - 19, painter.width - 4, 13), "right")
 
 
-def _picture(painter: Painter, _: ControlSpec, state: ControlState) -> None:
+def _short_chord(chord: str) -> str:
+    return chord.replace("Ctrl+", "^").replace("Alt+", "⌥").replace("Shift+", "⇧")
+
+
+def _picture(painter: Painter, control: ControlSpec, state: ControlState) -> None:
+    if isinstance(state.content, Picture):
+        painter.draw_box(theme.INSET)
+        if state.content.surface:
+            painter.picture(state.content.surface, painter.inset(3, 3))
+        if state.text:
+            painter.draw_box(theme.DISABLED_OVERLAY)
+            _draw_caption(painter, control, state, painter.inset(), "centre")
+        return
     painter.draw_box(theme.PORTRAIT)
     if state.icon:
         _icon(painter, state.icon, painter.inset(2, 2))
@@ -92,7 +109,11 @@ def _combo_box(painter: Painter, control: ControlSpec, state: ControlState) -> N
     for glyph, x in (("‹", 0), ("›", painter.width - ARROW_POINTS)):
         painter.draw_box(theme.BUTTON, (x, 0, ARROW_POINTS, painter.height))
         painter.text(glyph, "glyph", (x, -2, ARROW_POINTS, painter.height), "centre", theme.GOLD)
-    _draw_caption(painter, control, state, painter.inset(ARROW_POINTS + 4), "centre")
+    x, y, width, height = painter.inset(ARROW_POINTS + 4)
+    if state.icon:
+        painter.fill(state.icon.color, (x + 2, 6, height - 12, height - 12))
+        x, width = x + height - 8, width - height + 8
+    _draw_caption(painter, control, state, (x, y, width, height), "centre")
 
 
 def _edit_box(painter: Painter, control: ControlSpec, state: ControlState) -> None:
@@ -114,19 +135,34 @@ def _file_list(painter: Painter, control: ControlSpec, state: ControlState) -> N
     if not isinstance(rows, ListItems) or not rows.texts:
         _draw_caption(painter, control, state, painter.inset(), "centre")
         return
-    first, page = first_row_shown(rows, painter.height), int(painter.height // ROW_POINTS)
-    for index, (left, right) in enumerate(rows.texts[first : first + page]):
-        y = 3 + index * ROW_POINTS
-        if first + index == rows.selected:
-            painter.draw_box(theme.PRIMARY_BUTTON, (3, y, painter.width - 14, ROW_POINTS))
-        room = painter.width - painter.measure(right, "small") - 48
-        painter.text(painter.shortened(left, control.font, room), control.font, (12, y, room, ROW_POINTS))
-        painter.text(right, "small", (12, y, painter.width - 32, ROW_POINTS), "right")
-    if len(rows.texts) > page:
-        each = (painter.height - 8) / len(rows.texts)
-        painter.fill(
-            theme.MUTED, (painter.width - 8, 4 + first * each, 4, max(min(page, len(rows.texts) - first) * each, 2))
-        )
+    page, count = rows_shown(rows, control, painter.height), len(rows.texts)
+    for index in range(page.start, min(page.stop, count)):
+        _list_row(painter, control, rows, index, LIST_MARGIN_POINTS + (index - page.start) * control.row_points)
+    if count > len(page):
+        each = (painter.height - 8) / count
+        painter.fill(theme.GRID, (painter.width - 9, 4, 5, painter.height - 8))
+        length = max(min(len(page), count - page.start) * each, 2)
+        painter.fill(theme.MUTED, (painter.width - 9, 4 + page.start * each, 5, length))
+
+
+def _list_row(painter: Painter, control: ControlSpec, rows: ListItems, index: int, y: float) -> None:
+    (left, right), x, height = rows.texts[index], 12.0, float(control.row_points)
+    end = painter.width - SCROLL_BAR_POINTS - 6
+    if index == rows.selected:
+        painter.draw_box(theme.PRIMARY_BUTTON, (3, y, painter.width - SCROLL_BAR_POINTS, height))
+    if rows.details:
+        second_line, picture = rows.details(index)
+        frame = (7, y + 4, (height - 8) * THUMBNAIL_ASPECT, height - 8)
+        painter.draw_box(theme.INSET, frame)
+        if picture:
+            painter.picture(picture, frame)
+        x, y, height = x + frame[2] + 6, y + 5, height / 2 - 5
+        painter.text(painter.shortened(left, control.font, end - x - 2), control.font, (x, y, end - x, height))
+        left, y = second_line, y + height
+    font_name = "small" if rows.details else control.font
+    room = end - x - painter.measure(right, "small") - 8
+    painter.text(painter.shortened(left, font_name, room - 2), font_name, (x, y, room, height))
+    painter.text(right, "small", (x, y, end - x, height), "right")
 
 
 def _help_text(painter: Painter, control: ControlSpec, state: ControlState) -> None:

@@ -1,14 +1,19 @@
-"""The base class of modal dialogs, and the simple ones: the guide, errors, loading and the end screen."""
+"""The base class of modal dialogs, and the simple ones: the guide, questions, errors, loading and the end screen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from epochal.client.common.formatting import display_name, format_time, platform_keys
+from epochal.client.common.key_bindings import ACTIONS, KeyBindings
+from epochal.client.common.keys import KeyStroke
 from epochal.client.host.messages import GameEnded
 from epochal.client.host.score_history import SERIES
 from epochal.client.hud import theme
-from epochal.client.hud.control_state import ControlState, GraphData
+from epochal.client.hud.control_state import ControlState, GraphData, Icon, ListItems
 from epochal.client.hud.input import ControlEvent
-from epochal.client.world.scene import PLAYER_COLORS
+from epochal.client.world.player_colors import PlayerColors
+from epochal.client.world.scene import Color
 from epochal.sim.kernel.constants import TICKS_PER_S
 
 Actions = dict[str, Callable[[ControlEvent], object]]
@@ -22,26 +27,26 @@ Ctrl+right click\tAttack-move
 Shift\tSelect more, or queue
 # Camera
 Wheel, two fingers\tZoom
-Arrow keys, edges\tScroll
+{scroll_left}, {scroll_up}…, edges\tScroll
 Middle drag\tScroll
 Alt+two fingers\tScroll
-Alt+left, Alt+right\tRotate
-F2\tShow the whole map"""
+{rotate_left}, {rotate_right}\tRotate
+{whole_map}\tShow the whole map"""
 KEYS = """\
 # Keys
-Tab\tNext idle citizen
-H\tNext town
-Ctrl+A\tSelect all soldiers
+{next_idle}\tNext idle citizen
+{go_to_town}\tNext town
+{select_army}\tSelect all soldiers
 Ctrl+1 to 0\tAssign a group
 1 to 0\tSelect a group
 1 to 0, twice\tGo to a group
-Space\tGo to the last attack
+{last_alert}\tGo to the last attack
 Letter keys\tCommand buttons
-+, −, F3\tSpeed and pause
-Ctrl+S\tQuick save
-F10, Escape\tMenu
-F11\tShow the frame rate
-Page Up\tShow past messages"""
+{faster}, {slower}, {pause}\tSpeed and pause
+{quick_save}, {quick_load}\tQuick save, load
+{options}, Escape\tMenu
+{diplomacy}\tDiplomacy
+Settings\tAll keys, to change"""
 
 
 class Dialog:
@@ -55,15 +60,50 @@ class Dialog:
     def states(self) -> dict[str, ControlState]:
         return self._states()
 
+    def update(self) -> None:
+        """Runs once a frame while the dialog is shown."""
 
-def guide() -> Dialog:
-    return Dialog(
-        "guide", lambda: {"mouse": ControlState(platform_keys(MOUSE)), "keys": ControlState(platform_keys(KEYS))}
-    )
+    def take_key(self, stroke: KeyStroke) -> bool:
+        """Offers the dialog a key before its controls get it. Returns whether it was used."""
+        return False
 
 
-def error_dialog(message: str) -> Dialog:
-    return Dialog("notice", lambda: {"message": ControlState(message)})
+@dataclass(frozen=True)
+class Question:
+    """Something to confirm before it is done."""
+
+    title: str
+    text: str
+    yes: str
+    """The caption of the button that confirms."""
+    then: Callable[[], object]
+
+
+def choice_state(names: Mapping[Any, str], value: object, swatch: Color | None = None) -> ControlState:
+    """Returns the state of a combo box, from the name of each value that it offers."""
+    rows = ListItems(tuple((name, "") for name in names.values()), list(names).index(value))
+    return ControlState(names[value], icon=swatch and Icon(color=swatch), content=rows)
+
+
+def guide(keys: KeyBindings) -> Dialog:
+    chords = {name: keys[name] or "No key" for name in ACTIONS}
+    texts = {"mouse": MOUSE.format_map(chords), "keys": KEYS.format_map(chords)}
+    return Dialog("guide", lambda: {name: ControlState(platform_keys(text)) for name, text in texts.items()})
+
+
+def question_dialog(question: Question, close: Callable[[], None]) -> Dialog:
+    def confirm(_: ControlEvent) -> None:
+        close()
+        question.then()
+
+    texts = {"title": question.title, "message": question.text, "yes": question.yes}
+    dialog = Dialog("question", lambda: {name: ControlState(text) for name, text in texts.items()})
+    dialog.actions = {"confirm": confirm}
+    return dialog
+
+
+def error_dialog(message: str, title: str = "That did not work") -> Dialog:
+    return Dialog("notice", lambda: {"title": ControlState(title), "message": ControlState(message)})
 
 
 def loading(what: str, share: float | None = None) -> Dialog:
@@ -79,9 +119,9 @@ def loading(what: str, share: float | None = None) -> Dialog:
 class EndDialog(Dialog):
     """The end screen, with the result and graphs of the score history."""
 
-    def __init__(self, ended: GameEnded, player_names: list[str]) -> None:
+    def __init__(self, ended: GameEnded, player_names: list[str], colors: PlayerColors) -> None:
         super().__init__("end")
-        self._ended, self._player_names = ended, player_names
+        self._ended, self._player_names, self._colors = ended, player_names, colors
         self._series = SERIES[0]
         self.actions = {"choose_series": lambda event: setattr(self, "_series", event.control.state.payload)}
 
@@ -89,7 +129,7 @@ class EndDialog(Dialog):
         history = self._ended.history
         times_s = tuple((history["tick"] / TICKS_PER_S).tolist())
         lines = tuple(
-            (name, PLAYER_COLORS[number], tuple(history[self._series][:, number].tolist()))
+            (name, self._colors[number], tuple(history[self._series][:, number].tolist()))
             for number, name in enumerate(self._player_names[1:], 1)
         )
         tabs = {
@@ -98,6 +138,7 @@ class EndDialog(Dialog):
         }
         return tabs | {
             "title": ControlState(self._ended.headline, color=theme.WARNING if self._ended.is_won is False else None),
+            "reason": ControlState(self._ended.reason),
             "length": ControlState(f"Game time: {format_time(times_s[-1])}"),
             "graph": ControlState(content=GraphData(times_s, lines)),
         }

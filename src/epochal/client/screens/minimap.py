@@ -3,14 +3,14 @@
 import numpy as np
 import pygame
 from PIL import Image
-from scipy import ndimage
 
 from epochal.client.host.messages import Position
 from epochal.client.hud.control_state import MinimapImage, RelativePoint
 from epochal.client.hud.theme import surface_of
 from epochal.client.session.game_session import GameSession
-from epochal.client.world.scene import IN_SIGHT, Land
-from epochal.sim.kernel.enums import EntityKind, TerrainKind
+from epochal.client.world.map_picture import ground_colors, site_colors
+from epochal.client.world.scene import IN_SIGHT
+from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
 WIDTH, HEIGHT = 208, 145
@@ -18,17 +18,6 @@ REDRAW_EVERY_S = 0.4
 ALERT_SHOWN_S = 8
 BLINKS_PER_S = 3
 DOTS_MAX = 6000
-TERRAIN_COLORS = np.array([(104, 146, 70), (38, 88, 148), (128, 118, 104), (98, 172, 180)])
-"""By `TerrainKind`."""
-BEACH_COLOR, COAST_COLOR = (190, 178, 128), (56, 122, 168)
-SITE_COLORS = {
-    "wood": (36, 84, 44),
-    "gold": (250, 214, 70),
-    "stone": (205, 205, 200),
-    "iron": (176, 104, 84),
-    "fish": (190, 230, 240),
-}
-FOOD_COLOR = (226, 120, 170)
 DARKNESS = np.array([10, 11, 15])
 
 
@@ -42,9 +31,8 @@ class Minimap:
         x, y = self.to_position(np.meshgrid((np.arange(WIDTH) + 0.5) / WIDTH, (np.arange(HEIGHT) + 0.5) / HEIGHT))  # type: ignore[arg-type]
         self._inside = np.asarray((x >= 0) & (x < land.size[0]) & (y >= 0) & (y < land.size[1]))
         self._tiles = (np.asarray(y, int) * land.size[0] + np.asarray(x, int))[self._inside]
-        self._ground = _ground_colors(land)
-        jobs = (getattr(session.rules.types.get(name), "job", None) for name in session.type_names)
-        self._site_colors = np.array([SITE_COLORS.get(job or "", FOOD_COLOR) for job in jobs], np.uint8)
+        self._ground = ground_colors(land)
+        self._site_colors = site_colors(session.rules, session.type_names)
         self._backdrop = np.zeros((HEIGHT, WIDTH, 4), np.uint8)
         self._shown: tuple[object, object] = (None, None)
         self._drawn_s = session.wall_s
@@ -96,12 +84,3 @@ class Minimap:
         ]
         for lower, further in np.ndindex(side, side):
             pixels.view(np.uint32)[rows + lower, columns + further] = colors
-
-
-def _ground_colors(land: Land) -> Columns:
-    is_land, is_deep = land.terrain == TerrainKind.LAND, land.terrain == TerrainKind.WATER
-    colors = TERRAIN_COLORS[land.terrain]
-    colors[is_land & ndimage.binary_dilation(is_deep | (land.terrain == TerrainKind.SHALLOWS))] = BEACH_COLOR
-    colors[is_deep & ndimage.binary_dilation(~is_deep, iterations=2)] = COAST_COLOR
-    relief = np.where(is_deep, 1, 1 + 0.05 * (land.levels - land.levels.mean()))
-    return np.asarray(np.clip(colors * relief[..., None], 0, 255), np.uint8)

@@ -2,95 +2,142 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
-from epochal.client.common.formatting import display_name
-from epochal.client.host.skirmish import PLAYER_NAMES, Skirmish
-from epochal.client.hud.control_state import ControlState, ListItems
+from PIL import Image
+
+from epochal.client.common.formatting import capitalise, display_name
+from epochal.client.host.messages import HostRequest, MapPreview, PreviewMap
+from epochal.client.host.skirmish_settings import (
+    LEVELS,
+    PLAYER_NAMES,
+    TEAMS,
+    TUNINGS,
+    WONDERS_MAX,
+    Skirmish,
+    offered_rules,
+)
+from epochal.client.hud import theme
+from epochal.client.hud.control_state import ControlState, Picture
 from epochal.client.hud.input import ControlEvent
-from epochal.client.screens.dialogs import Dialog
-from epochal.data.load import load_rules
+from epochal.client.hud.widgets import WARNING_MARK
+from epochal.client.preferences.preferences import Preferences
+from epochal.client.screens.dialogs import Dialog, choice_state
+from epochal.client.world.player_colors import COLOR_NAMES, PALETTES
 from epochal.sim.maps.options import map_rules
 
 SIDES_TILES = {72: "Tiny", 96: "Small", 128: "Medium", 192: "Large", 320: "Huge", 512: "Vast"}
-UNIT_LIMITS = (200, 400, 1200, 5000, 20_000, 50_000, None)
-TUNINGS = {
-    "tournament": "Tournament tuning gives a faster game, and the computer plays it best.",
-    "standard": "With standard tuning, gathering is slower and epochs cost more.",
-}
+UNIT_LIMITS = (200, 400, 1200, 5000, 20_000, 50_000, 0)
 SEED_DIGITS_MAX = 9
 RANDOM_SEED_MAX = 99_999
-LEAST_SIDE_TILES = {2: 72, 4: 96, 8: 128}
-"""The smallest map side for each number of players."""
+Choices = dict[str, dict[Any, str]]
 
 
 class SetupDialog(Dialog):
-    """Lets the player choose a `Skirmish`'s settings."""
+    """Lets the player choose a `Skirmish`'s settings, starting from those of the last one."""
 
-    def __init__(self, start: Callable[[Skirmish], None], rng: random.Random) -> None:
+    def __init__(
+        self,
+        preferences: Preferences,
+        send: Callable[[HostRequest], None],
+        start: Callable[[Skirmish], None],
+        rng: random.Random,
+    ) -> None:
         super().__init__("setup")
-        rules, self._rng = load_rules("tournament"), rng
-        maps, epochs = map_rules(rules), dict(enumerate(rules.epochs))
-        self._stocks = maps.starting_stocks
-        self._choices: dict[str, dict[Any, str]] = {
-            "map": {name: display_name(name) for name in maps.types},
-            "side_tiles": {side: f"{name}, {side} × {side}" for side, name in SIDES_TILES.items()},
-            "opponents": {count: str(count) for count in range(1, len(PLAYER_NAMES))},
-            "level": {name: display_name(name) for name in ("easy", "normal", "hard")},
-            "first_epoch": epochs,
-            "last_epoch": epochs,
-            "tuning": {name: display_name(name) for name in TUNINGS},
-            "starting_stock": {name: display_name(name) for name in maps.starting_stocks},
-            "unit_limit": {limit: f"{limit:,}" if limit else "None" for limit in UNIT_LIMITS},
-        }
-        self.settings = Skirmish()
+        self._preferences, self._send, self._rng = preferences, send, rng
+        self._rules = offered_rules()
+        self.settings = preferences.skirmish
+        self._asked: PreviewMap | None = None
+        self._shown: tuple[PreviewMap | None, Picture, str | None] = None, Picture(None), None
+        """The request that was last answered, with its picture or its error."""
         self._randomise_seed()
         self.actions = {
             "choose": self._choose,
+            "choose_for_seat": self._choose_for_seat,
             "type_seed": self._type_seed,
             "new_seed": lambda _: self._randomise_seed(),
-            "start_skirmish": lambda _: start(replace(self.settings, seed=int(self._seed))),
+            "start_skirmish": lambda _: start(self._chosen),
         }
+
+    @property
+    def _chosen(self) -> Skirmish:
+        return self.settings.changed(seed=int(self._seed or 0))
 
     def reopen(self) -> None:
         """Picks a new random seed, unless the player typed one. The other settings are kept."""
         if self._seed_is_random:
             self._randomise_seed()
 
+    def update(self) -> None:
+        """Asks for a preview when the map has changed. A large map takes a while, so it asks for one at a time."""
+        wanted = PreviewMap(self._chosen.map_only(), self._preferences.settings.palette)
+        if self._asked == self._shown[0] != wanted:
+            self._asked = wanted
+            self._send(wanted)
+
+    def show_preview(self, preview: MapPreview) -> None:
+        picture = None if preview.picture is None else theme.surface_of(Image.fromarray(preview.picture))
+        self._shown = self._asked, Picture(picture), preview.error
+
     def states(self) -> dict[str, ControlState]:
+        settings, is_drawn = self.settings, self._asked == self._shown[0]
+        error = settings.problem() or (self._shown[2] if is_drawn else None)
         states = {
             "seed": ControlState(self._seed, checked=self._seed_is_random),
-            "summary": ControlState(self._summary()),
-            "start": ControlState(enabled=bool(self._seed)),
+            "preview": ControlState(None if is_drawn else "Generating…", content=self._shown[1]),
+            "summary": ControlState(f"{WARNING_MARK}{capitalise(error):.200}." if error else self._summary()),
+            "start": ControlState(enabled=bool(self._seed) and not error),
         }
-        for field, names in self._choices.items():
-            value = getattr(self.settings, field)
-            rows = ListItems(tuple((name, "") for name in names.values()), list(names).index(value))
-            states[field] = ControlState(names[value], content=rows)
+        states |= {field: choice_state(names, getattr(settings, field)) for field, names in self._choices().items()}
+        shades = PALETTES[self._preferences.settings.palette]
+        for number, seat in enumerate(settings.seats, 1):
+            for field, names in self._seat_choices().items():
+                shade = shades[seat.color] if field == "color" else None
+                states[f"seat_{field}_{number}"] = choice_state(names, getattr(seat, field), shade)
+        # The first seat is the person's, and has a label in this place.
+        del states["seat_level_1"]
         return states
 
+    def _choices(self) -> Choices:
+        """A value from the command line or a hand-edited file is among the choices too."""
+        settings, maps, epochs = self.settings, map_rules(self._rules), dict(enumerate(self._rules.epochs))
+        sides = sorted({*SIDES_TILES, settings.side_tiles})
+        return {
+            "map": {name: display_name(name) for name in maps.types},
+            "side_tiles": {side: f"{SIDES_TILES.get(side, 'Side')}, {side}" for side in sides},
+            "opponents": {count: str(count) for count in range(1, len(PLAYER_NAMES))},
+            "level": {name: display_name(name) for name in LEVELS} | ({} if settings.level else {None: "Mixed"}),
+            "first_epoch": epochs,
+            "last_epoch": epochs,
+            "tuning": {name: display_name(name) for name in TUNINGS},
+            "starting_stock": {name: display_name(name) for name in maps.starting_stocks},
+            "unit_limit": {limit: f"{limit:,}" if limit else "None" for limit in (*UNIT_LIMITS, settings.unit_limit)},
+            "wonders_to_win": {count: _victory_name(count) for count in range(WONDERS_MAX + 1)},
+        }
+
+    def _seat_choices(self) -> Choices:
+        return {
+            "level": {name: f"Computer, {name}" for name in LEVELS},
+            "color": {name: display_name(name) for name in COLOR_NAMES},
+            "team": {0: "No team"} | {number: f"Team {number}" for number in range(1, TEAMS + 1)},
+        }
+
     def _summary(self) -> str:
-        settings = self.settings
-        stock = ", ".join(f"{count:,} {name}" for name, count in self._stocks[settings.starting_stock] if count)
-        share = (
-            f", and may have a population of {settings.unit_limit // (settings.opponents + 1):,}"
-            if settings.unit_limit
-            else ""
-        )
+        settings, stocks = self.settings, map_rules(self._rules).starting_stocks
+        stock = ", ".join(f"{count:,} {name}" for name, count in stocks[settings.starting_stock] if count)
+        limit = settings.unit_limit // len(settings.seats)
+        share = f", and may have a population of {limit:,}" if limit else ""
         return f"Each player starts with {stock}{share}. {TUNINGS[settings.tuning]}"
 
     def _choose(self, event: ControlEvent) -> None:
-        """Applies a choice, and adjusts any other setting that conflicts with it."""
         field = event.control.name
-        settings = replace(self.settings, **{field: list(self._choices[field])[event.index]})
-        if settings.first_epoch > settings.last_epoch:
-            settings = replace(settings, first_epoch=getattr(settings, field), last_epoch=getattr(settings, field))
-        if field == "opponents":
-            least = min(side for players, side in LEAST_SIDE_TILES.items() if players > settings.opponents)
-            settings = replace(settings, side_tiles=max(settings.side_tiles, least))
-        most = max(players for players, side in LEAST_SIDE_TILES.items() if side <= settings.side_tiles)
-        self.settings = replace(settings, opponents=min(settings.opponents, most - 1))
+        self.settings = self.settings.with_choice(field, list(self._choices()[field])[event.index])
+
+    def _choose_for_seat(self, event: ControlEvent) -> None:
+        _, field, number = event.control.name.split("_")
+        self.settings = self.settings.with_seat(
+            int(number) - 1, **{field: list(self._seat_choices()[field])[event.index]}
+        )
 
     def _type_seed(self, event: ControlEvent) -> None:
         if len(event.text) <= SEED_DIGITS_MAX and all(letter in "0123456789" for letter in event.text):
@@ -98,3 +145,7 @@ class SetupDialog(Dialog):
 
     def _randomise_seed(self) -> None:
         self._seed, self._seed_is_random = str(self._rng.randint(1, RANDOM_SEED_MAX)), True
+
+
+def _victory_name(wonders: int) -> str:
+    return f"Conquest or {wonders} wonder{'s' * (wonders > 1)}" if wonders else "Conquest"

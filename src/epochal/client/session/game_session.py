@@ -32,6 +32,8 @@ from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
 SPEEDS = (0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 8.0)
+STANDARD_SPEED = 1.5
+"""The original's Standard speed, at which games start."""
 MESSAGES_MAX = 10
 MARKER_S = 0.6
 SELECTION_CHECKED_PER_SCENE = 2000
@@ -81,7 +83,7 @@ class GameSession:
         self.time_s = opened.scene.time_s
         """The game time that is drawn."""
         self.wall_s = 0.0
-        self.speed, self.is_paused = 1.0, False
+        self.speed, self.is_paused = 1.0 if opened.is_showcase else STANDARD_SPEED, False
         self.messages: deque[PostedNotification] = deque(maxlen=MESSAGES_MAX)
         self.last_alert: PostedNotification | None = None
         self._rings: list[tuple[Position, Color, float]] = []

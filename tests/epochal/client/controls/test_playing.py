@@ -58,7 +58,7 @@ def test_there_is_no_cap_on_a_selection(tmp_path):
 @pytest.mark.parametrize("modifier", ["Ctrl", "Cmd"])
 def test_groups_are_kept_recalled_and_saved(tmp_path, modifier):
     client = ClientDriver.with_entities(tmp_path, CAPITOL, CITIZEN, SPEARMEN)
-    client.key(f"{modifier}+A", f"{modifier}+3", "Escape", f"{modifier}+S", "F10", "L", "Enter")
+    client.key(f"{modifier}+E", f"{modifier}+3", "Escape", "F4", "F10", "L", "Enter")
     assert not len(client.session.selected)
     client.key("3")
     assert selected_types(client) == ["Spearman"] * 4 and client.session.camera.focus == (20, 20)
@@ -85,7 +85,7 @@ def test_a_right_click_orders_by_context(tmp_path, target, citizen_task, soldier
 
 def test_attack_move_queues_patrol_stances_and_formations(tmp_path):
     client = ClientDriver.with_entities(tmp_path, CAPITOL, SPEARMEN)
-    client.key("Ctrl+A")
+    client.key("Ctrl+E")
     client.click(24, 24, button=3, held=["Ctrl"])
     client.click(24, 18, button=3, held=["Shift"])
     client.wait(0.1)
@@ -201,7 +201,7 @@ def test_the_minimap_moves_the_camera_and_takes_orders(tmp_path):
     client = ClientDriver.with_entities(tmp_path, CAPITOL, SPEARMEN)
     client.press("minimap", relative_point=(0.75, 0.5))
     assert client.session.camera.focus == pytest.approx((48, 16))
-    client.key("Ctrl+A")
+    client.key("Ctrl+E")
     client.press("minimap", button=3, relative_point=(0.5, 0.25))
     client.wait(25)
     assert np.mean(client.positions("Spearman"), axis=0) == pytest.approx((16, 16), abs=0.5)
@@ -228,7 +228,7 @@ def test_the_drawn_time_runs_between_ticks_and_the_camera_moves_without_any(tmp_
         client.app.update(0.02)
         times_s.append(client.session.time_s)
         assert client.session.camera.focus != focus
-    assert times_s == pytest.approx([1.02, 1.04, 1.05, 1.05, 1.05])
+    assert times_s == pytest.approx([1.03, 1.05, 1.05, 1.05, 1.05])
 
 
 def test_a_foundation_out_of_sight_is_shown_and_can_be_given_up(tmp_path):

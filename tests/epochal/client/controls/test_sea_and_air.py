@@ -46,7 +46,7 @@ def test_those_who_board_leave_the_selection_without_dying_and_are_counted(tmp_p
 
 def test_a_fortress_is_entered_by_its_button_and_left_by_its_passengers(tmp_path):
     client = at_sea(tmp_path, ("blue", "Marine", [17, 20]), ("blue", "Fortress", [20, 20]))
-    client.key("Ctrl+A", "G")
+    client.key("Ctrl+E", "G")
     client.click(20, 20)
     client.wait(3)
     assert not len(drawn(client, "Marine"))

@@ -22,14 +22,14 @@ def test_nothing_is_built_or_learnt_of_in_the_dark(tmp_path):
 
 def test_a_building_out_of_sight_stays_as_it_was_seen_even_in_a_save(tmp_path):
     client = ClientDriver.with_entities(tmp_path, ("blue", "Canine Scout", [30, 30]), ("red", "House", [32.5, 30.5]))
-    client.key("Ctrl+A", "V")
+    client.key("Ctrl+E", "V")
     client.click(10, 30, button=3)
     client.wait(20)
     client.match.submit(SimpleCommand(do="delete", units=int(client.entities("House")["id"][0])))
     client.wait(1)
-    client.key("Ctrl+S", "F10", "L", "Enter")
+    client.key("F4", "F10", "L", "Enter")
     assert client.positions("House") == [(60.5, 60.5)] and 32.5 in client.session.scene.entities["x"]
-    client.key("Ctrl+A")
+    client.key("Ctrl+E")
     client.click(30, 30, button=3)
     client.wait(25)
     assert 32.5 not in client.session.scene.entities["x"]
@@ -44,7 +44,7 @@ def leave_a_tree_to_the_enemy(folder, amount):
     ]
     chop = {"t": 20, "do": "gather", "units": "cutter", "target": "tree"}
     client = ClientDriver(folder, start_match({"players": {"blue": {}, "red": {}}, "units": units}, [chop], quick=True))
-    client.key("Ctrl+A", "V")
+    client.key("Ctrl+E", "V")
     client.click(10, 30, button=3)
     return client
 
@@ -53,10 +53,10 @@ def test_a_tree_felled_out_of_sight_stays_until_its_tile_is_seen_even_in_a_save(
     client = leave_a_tree_to_the_enemy(tmp_path, amount=3)
     client.wait(50)
     assert not len(client.entities("Tree")) and client.session.scene.sites["x"].tolist() == [32.5]
-    client.key("Ctrl+S", "F10", "L", "Enter")
+    client.key("F4", "F10", "L", "Enter")
     client.wait(1)
     assert client.session.scene.sites["x"].tolist() == [32.5]
-    client.key("Ctrl+A")
+    client.key("Ctrl+E")
     client.click(30, 30, button=3)
     client.wait(25)
     assert not len(client.session.scene.sites)

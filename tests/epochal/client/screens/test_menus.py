@@ -1,7 +1,6 @@
 """From the menu to the end screen, and the files on the way."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 import pygame
@@ -12,9 +11,9 @@ from PIL import Image
 from epochal.client.host.connections import ProcessConnection
 from epochal.client.host.host import GameHost
 from epochal.client.host.messages import GameOpened, HostError, LeaveGame, LoadGame, SceneReceived, SetSpeed, StartGame
-from epochal.client.host.skirmish import Skirmish, open_huge_battle, open_skirmish
+from epochal.client.host.skirmish import open_huge_battle, open_skirmish
+from epochal.client.host.skirmish_settings import LEAST_SIDE_TILES, Skirmish
 from epochal.client.hud.tables import load_forms
-from epochal.client.screens.setup_dialog import LEAST_SIDE_TILES
 from epochal.client.world.scene import Scene
 from epochal.match import saves
 from epochal.match.match import Match
@@ -50,7 +49,8 @@ def test_the_setup_screen_decides_the_game(tmp_path):
 @pytest.mark.parametrize("map_type", ["plains", "highlands"])
 @pytest.mark.parametrize(("players", "side_tiles"), LEAST_SIDE_TILES.items())
 def test_the_most_crowded_choices_make_a_map(map_type, players, side_tiles):
-    definition = open_skirmish(Skirmish(map_type, side_tiles, 5, players - 1, first_epoch=13, unit_limit=200))
+    chosen = Skirmish(map=map_type, side_tiles=side_tiles, seed=5, first_epoch=13, unit_limit=200)
+    definition = open_skirmish(chosen.with_choice("opponents", players - 1))
     assert len(definition.layout.generated_map.towns) == players
 
 
@@ -62,7 +62,7 @@ def test_the_huge_battle_has_fifty_thousand_on_the_march():
 
 def test_a_victory_ends_the_game_with_graphs(tmp_path):
     client = ClientDriver.with_entities(tmp_path, ("blue", "Spearman", [57, 57], 12))
-    client.key("Ctrl+A")
+    client.key("Ctrl+E")
     client.click(60.5, 60.5, button=3)
     client.wait(40)
     assert client.control("title").text == "Victory" and not client.connection.host.is_running
@@ -88,7 +88,7 @@ def test_pause_speed_and_any_dialog_set_the_pace(tmp_path):
     for key in ("Plus", "F3", "F3", "F1", "Escape", "Minus"):
         client.key(key)
         speeds.append(client.connection.host.speed)
-    assert speeds == [1.5, 0, 1.5, 0, 1.5, 1]
+    assert speeds == [2, 0, 2, 0, 2, 1.5]
 
 
 def test_a_save_is_named_loaded_and_watched(tmp_path):
@@ -127,7 +127,7 @@ def make_newer(path):
 def test_a_bad_save_is_refused_with_the_reason_and_the_game_goes_on(tmp_path, spoil, reason):
     client = ClientDriver.with_entities(tmp_path, CAPITOL)
     match = client.match
-    client.key("Ctrl+S")
+    client.key("F4")
     spoil(tmp_path / "Quick save.epochal")
     client.key("F10", "L", "Enter")
     assert reason in client.control("message").text and not client.control("message").is_clipped
@@ -141,7 +141,7 @@ def test_a_long_list_of_saves_is_paged(tmp_path):
     client = ClientDriver(tmp_path)
     client.key("L", *["Down"] * 12)
     client.press("list", relative_point=(0.5, 0.05))
-    assert client.control("list").state.content.selected == 10 and not client.control("list").is_clipped
+    assert client.control("list").state.content.selected == 12 and not client.control("list").is_clipped
 
 
 def test_a_dense_display_gets_more_pixels_in_the_same_places(tmp_path):
@@ -192,14 +192,16 @@ def test_every_option_has_a_button_a_key_of_its_own_and_a_tip_that_fits(tmp_path
 def test_every_event_in_the_tables_has_an_action(tmp_path):
     client = ClientDriver.with_entities(tmp_path, CAPITOL)
     known = set(client.app.game_screen.actions)
-    client.key("F10", "S")
+    client.key("F4", "F10", "S")
     known |= set(client.app.menus.actions)
     client.key("Escape")
     client.press("resign")
     client.press("resign")
     known |= set(client.app.menus.actions)
-    client.key("Enter", "S")
-    known |= set(client.app.menus.actions)
+    client.key("Enter")
+    for name in ("settings", "keys", "close", "close", "load", "delete", "no", "back", "skirmish"):
+        client.press(name)
+        known |= set(client.app.menus.actions)
     forms = load_forms().values()
     assert {action for form in forms for each in form.controls for action in each.events.values()} == known
 
@@ -213,7 +215,7 @@ def next_message(connection, kind):
 def test_the_hosts_process_plays_autosaves_on_leaving_and_is_missed_if_it_dies(tmp_path):
     connection = ProcessConnection(tmp_path)
     try:
-        connection.send(StartGame(replace(Skirmish(), seed=9)))
+        connection.send(StartGame(Skirmish(seed=9)))
         opened = next_message(connection, GameOpened)
         connection.send(SetSpeed(8))
         first = next_message(connection, Scene)
@@ -269,7 +271,7 @@ def test_an_odd_file_name_is_listed_and_refused_calmly(tmp_path, name):
 def test_a_screenshot_finds_a_save_by_name_and_needs_no_display(tmp_path, command, monkeypatch):
     monkeypatch.setenv("EPOCHAL_SAVES", str(tmp_path / "saves"))
     monkeypatch.delenv("DISPLAY", raising=False)
-    ClientDriver.with_entities(tmp_path / "saves", CAPITOL).key("Ctrl+S")
+    ClientDriver.with_entities(tmp_path / "saves", CAPITOL).key("F4")
     done = command("epochal", "screenshot", "Quick save", "--t", 1, "--at", 20, 20, "--out", "a.png", "--json")
     assert json.loads(done.stdout)["ticks"] == 20
     red, _, blue = np.asarray(Image.open(tmp_path / "a.png"), int).T
