@@ -11,6 +11,7 @@ from epochal.client.render import context as contexts
 from epochal.client.render.quality import LOW
 from epochal.client.render.renderer import Renderer
 from epochal.client.world.camera import Camera
+from epochal.client.world.effects import EFFECT
 from epochal.client.world.ground_surface import Ground
 from epochal.client.world.scene import IN_SIGHT, SCENE_ENTITY, SHOT, EntityAction, Land, Overlay, Scene
 from epochal.sim.kernel.enums import EntityKind, TerrainKind
@@ -75,6 +76,14 @@ def shot(start, end, fired_s, lands_s, **fields):
     made = np.zeros(1, SHOT)
     (made["from_x"], made["from_y"]), (made["x"], made["y"]) = start, end
     for field, value in ({"fired_s": fired_s, "lands_s": lands_s, "type": SOLDIER} | fields).items():
+        made[field] = value
+    return made
+
+
+def effect(kind, started_s, **fields):
+    made = np.zeros(1, EFFECT)
+    usual = dict.fromkeys(("x", "y", "from_x", "from_y", "source_y"), 16) | {"source_x": 14, "radius": 1, "progress": 1}
+    for field, value in (usual | {"kind": kind, "started_s": started_s, "player": RED} | fields).items():
         made[field] = value
     return made
 

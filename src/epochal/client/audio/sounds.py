@@ -13,7 +13,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from epochal.client.audio import synthesis
+from epochal.client.audio import power_synthesis, synthesis, waves
 
 STANDARD_ERROR = 2
 BUFFER_SAMPLES = 1024
@@ -53,13 +53,34 @@ class Sound(Enum):
     FALLING_BOMB = auto()
     ATOMIC_BLAST = auto()
     WONDER = auto()
+    EARTHQUAKE = auto()
+    ERUPTION = auto()
+    FIRE = auto()
+    WIND = auto()
+    ANTI_MATTER_STORM = auto()
+    MOSQUITOES = auto()
+    COUGHING = auto()
+    CHANT = auto()
+    CONVERSION = auto()
+    INVOCATION = auto()
+    HEALING = auto()
+    BATTLE_CRY = auto()
+    SHIELD = auto()
+    ION_PULSE = auto()
+    REPAIR = auto()
+    RESONATOR = auto()
+    TIME_WARP = auto()
+    TELEPORT = auto()
+    NANO_VIRUS = auto()
+    ASSIMILATION = auto()
+    CLOAK = auto()
 
 
 @dataclass(frozen=True)
 class SoundSpec:
     """How a sound is synthesised, how loud it is and how often it may play."""
 
-    make: Callable[[synthesis.Random], synthesis.Wave]
+    make: Callable[[waves.Random], waves.Wave]
     peak: float
     """A share of full scale. The peaks are low enough to be mixed in a battle without clipping."""
     cooldown_s: float
@@ -94,6 +115,27 @@ SOUND_SPECS = {
     Sound.HELICOPTER: SoundSpec(synthesis.helicopter, peak=0.13, cooldown_s=1.2, is_world=True),
     Sound.FALLING_BOMB: SoundSpec(synthesis.falling_bomb, peak=0.11, cooldown_s=0.9, is_world=True),
     Sound.ATOMIC_BLAST: SoundSpec(synthesis.atomic_blast, peak=0.45, cooldown_s=1, is_world=True),
+    Sound.EARTHQUAKE: SoundSpec(power_synthesis.earthquake, peak=0.35, cooldown_s=1.2, is_world=True),
+    Sound.ERUPTION: SoundSpec(power_synthesis.eruption, peak=0.3, cooldown_s=1.2, is_world=True),
+    Sound.FIRE: SoundSpec(power_synthesis.fire, peak=0.18, cooldown_s=1.2, is_world=True),
+    Sound.WIND: SoundSpec(power_synthesis.wind, peak=0.24, cooldown_s=1.2, is_world=True),
+    Sound.ANTI_MATTER_STORM: SoundSpec(power_synthesis.anti_matter_storm, peak=0.22, cooldown_s=1.2, is_world=True),
+    Sound.MOSQUITOES: SoundSpec(power_synthesis.mosquitoes, peak=0.11, cooldown_s=1.2, is_world=True),
+    Sound.COUGHING: SoundSpec(power_synthesis.coughing, peak=0.13, cooldown_s=1.8, is_world=True),
+    Sound.CHANT: SoundSpec(power_synthesis.chant, peak=0.2, cooldown_s=2.3, is_world=True),
+    Sound.CONVERSION: SoundSpec(power_synthesis.conversion, peak=0.25, cooldown_s=0.6, is_world=True),
+    Sound.INVOCATION: SoundSpec(power_synthesis.invocation, peak=0.3, cooldown_s=1, is_world=True),
+    Sound.HEALING: SoundSpec(power_synthesis.healing, peak=0.11, cooldown_s=3, is_world=True),
+    Sound.BATTLE_CRY: SoundSpec(power_synthesis.battle_cry, peak=0.3, cooldown_s=1, is_world=True),
+    Sound.SHIELD: SoundSpec(power_synthesis.shield, peak=0.16, cooldown_s=0.6, is_world=True),
+    Sound.ION_PULSE: SoundSpec(power_synthesis.ion_pulse, peak=0.2, cooldown_s=0.6, is_world=True),
+    Sound.REPAIR: SoundSpec(power_synthesis.repair, peak=0.11, cooldown_s=1.4, is_world=True),
+    Sound.RESONATOR: SoundSpec(power_synthesis.resonator, peak=0.18, cooldown_s=1, is_world=True),
+    Sound.TIME_WARP: SoundSpec(power_synthesis.time_warp, peak=0.2, cooldown_s=0.6, is_world=True),
+    Sound.TELEPORT: SoundSpec(power_synthesis.teleport, peak=0.2, cooldown_s=0.6, is_world=True),
+    Sound.NANO_VIRUS: SoundSpec(power_synthesis.nano_virus, peak=0.11, cooldown_s=1.8, is_world=True),
+    Sound.ASSIMILATION: SoundSpec(power_synthesis.assimilation, peak=0.12, cooldown_s=1.7, is_world=True),
+    Sound.CLOAK: SoundSpec(power_synthesis.cloak, peak=0.11, cooldown_s=4, is_world=True),
     Sound.VICTORY: SoundSpec(synthesis.victory, peak=0.4, cooldown_s=4),
     Sound.DEFEAT: SoundSpec(synthesis.defeat, peak=0.35, cooldown_s=4),
 }
@@ -163,7 +205,7 @@ def _open_device() -> bool:
     try:
         with _standard_error_discarded():
             pygame.mixer.quit()  # `pygame.init` may have opened it in another format.
-            pygame.mixer.init(synthesis.RATE_HZ, size=-16, channels=2, buffer=BUFFER_SAMPLES, allowedchanges=0)
+            pygame.mixer.init(waves.RATE_HZ, size=-16, channels=2, buffer=BUFFER_SAMPLES, allowedchanges=0)
     except (pygame.error, NotImplementedError):
         return False
     pygame.mixer.set_num_channels(UI_CHANNELS + WORLD_CHANNELS)

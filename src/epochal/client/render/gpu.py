@@ -10,9 +10,10 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from epochal.client.render.effects.missile_effects import Sprite
 from epochal.client.render.frustum import SUN
-from epochal.client.render.missile_effects import Sprite
 from epochal.client.render.quality import Quality
+from epochal.client.world.effects import Condition
 from epochal.client.world.ground_surface import LEVEL_FLIGHT_ALTITUDE
 from epochal.client.world.scene import BEAM_SHARE, CRASH_S, SINKING_S, EntityAction, Medium
 from epochal.sim.kernel.constants import OWNERS
@@ -32,6 +33,7 @@ _SHARED_CONSTANTS = {
     "SINKING_S": SINKING_S,
     "LEVEL_FLIGHT_ALTITUDE": LEVEL_FLIGHT_ALTITUDE,
 }
+_SHARED_ENUMS = EntityAction, EntityKind, Medium, Sprite, Condition
 _STAGES = ("VERTEX", "FRAGMENT")
 _FORMATS = {"float32": "f4", "int32": "i4", "uint8": "u1", "uint16": "u2", "float16": "f2"}
 _TEXTURE_FORMATS = {"float32": "f4", "uint8": "f1"}
@@ -177,7 +179,7 @@ def _preamble(defines: Sequence[str]) -> str:
         [
             "#version 330 core",
             *(f"#define {switch}" for switch in defines),
-            *(f"const uint {each.name} = {each.value}u;" for each in (*EntityAction, *EntityKind, *Medium, *Sprite)),
+            *(f"const uint {each.name} = {each.value}u;" for members in _SHARED_ENUMS for each in members),
             *(f"const float {name} = {value};" for name, value in _SHARED_CONSTANTS.items()),
             f"const int OWNERS = {OWNERS};",
             f"const vec3 SUN = vec3{tuple(SUN.tolist())};",

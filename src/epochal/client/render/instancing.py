@@ -23,6 +23,7 @@ ENTITY_ATTRIBUTES = {
     "motion": ["altitude", "from_altitude", "turn_rate", "from_turn_rate"],
     "speed": ["speed"],
     "links": ["links"],
+    "conditions": ["conditions"],
 }
 """Scene records are uploaded unchanged. See shaders/entity.glsl."""
 IMPOSTOR_ATTRIBUTES = {"paint": ["color"], "size": ["size", "height"]}

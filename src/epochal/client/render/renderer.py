@@ -8,6 +8,10 @@ import numpy as np
 from epochal.client.art.model import ArtSource
 from epochal.client.common.record_arrays import concatenate_records, filter_records
 from epochal.client.render import level_of_detail
+from epochal.client.render.effects.particles import Particles
+from epochal.client.render.effects.power_particles import PowerParticles
+from epochal.client.render.effects.volcanoes import volcano_entities, volcano_model_ids
+from epochal.client.render.effects.wakes import Wakes
 from epochal.client.render.framebuffers import RenderTargets
 from epochal.client.render.frustum import ViewFrustum
 from epochal.client.render.gpu import BLOCKS, DrawCounts, Gpu, bind
@@ -15,13 +19,12 @@ from epochal.client.render.ground_overlays import GroundOverlays
 from epochal.client.render.instancing import InstanceGroup
 from epochal.client.render.meshes import MeshCache
 from epochal.client.render.model_table import ModelTable
-from epochal.client.render.particles import Particles
 from epochal.client.render.quality import Quality, quality_for
 from epochal.client.render.scaffolds import scaffold_model_ids
 from epochal.client.render.selection_markers import SelectionMarkers, ghost_entities
 from epochal.client.render.terrain import TerrainRenderer
-from epochal.client.render.wakes import Wakes
 from epochal.client.world.camera import Camera
+from epochal.client.world.effects import Condition
 from epochal.client.world.gates import with_gates_as_tiles
 from epochal.client.world.ground_surface import Ground
 from epochal.client.world.player_colors import player_colors
@@ -31,7 +34,7 @@ from epochal.sim.kernel.enums import EntityKind
 CORPSE_S = 14
 """By this time shaders/model.glsl has sunk a corpse into the ground."""
 CORPSES_MAX = 5000
-OTHER_DRAW_CALLS = 32
+OTHER_DRAW_CALLS = 33
 """Reserved for the ground, impostors, wakes, selection markers, particles and the HUD."""
 OTHER_TRIANGLES = 100
 TRIANGLES_STEP = 20_000
@@ -55,8 +58,10 @@ class Renderer:
             group("SCAFFOLDS", model_ids_of=partial(scaffold_model_ids, model_table)),
         )
         self._plans, self._submerged = group("PLANS"), group("UNDER_WATER")
+        self._cloaked, self._powers = group("FAINT"), PowerParticles(gpu, model_table)
         self._wakes = Wakes(gpu, model_table)
-        self._solids = self._entities, self._scaffolds, self._sites, self._corpses
+        self._volcanoes = group(model_ids_of=partial(volcano_model_ids, model_table))
+        self._solids = self._entities, self._scaffolds, self._volcanoes, self._sites, self._corpses
         self._targets, self._terrain, self._ground_overlays = (
             RenderTargets(gpu),
             TerrainRenderer(gpu, ground),
@@ -85,9 +90,11 @@ class Renderer:
         foundations = filter_records(buildings, buildings["progress"] < 1)
         self._entities.replace(entities)
         self._sites.replace(scene.sites)
+        self._volcanoes.replace(volcano_entities(scene.effects))
         self._scaffolds.replace(with_gates_as_tiles(filter_records(foundations, ~foundations["is_planned"])))
         self._plans.replace(filter_records(foundations, foundations["is_planned"]))
         self._submerged.replace(filter_records(entities, media == Medium.SUBMERGED))
+        self._cloaked.replace(filter_records(entities, entities["conditions"] & Condition.CLOAKED.value != 0))
         ships = filter_records(entities, media == Medium.AFLOAT)
         self._smoking = concatenate_records(filter_records(buildings, buildings["progress"] >= 1), ships)
         self._update_corpses(scene)
@@ -118,7 +125,7 @@ class Renderer:
         self._dead = filter_records(self._dead, self._dead["progress"] > scene.from_s - CORPSE_S)
         if len(scene.deaths):
             deaths = scene.deaths.copy()
-            deaths["health"], deaths["progress"] = deaths["progress"], scene.from_s
+            deaths["health"], deaths["progress"], deaths["conditions"] = deaths["progress"], scene.from_s, 0
             self._dead = concatenate_records(self._dead, deaths)[-CORPSES_MAX:]
         self._corpses.replace(self._dead)
 
@@ -130,13 +137,14 @@ class Renderer:
 
     def _prepare(self, view: ViewFrustum, time_s: float, overlay: Overlay) -> None:
         self._ghosts.replace(ghosts := ghost_entities(overlay.ghost))
-        groups = *self._solids, self._ghosts, self._plans, self._submerged
+        groups = *self._solids, self._ghosts, self._plans, self._submerged, self._cloaked
         for group in groups:
             group.cull(view)
         self._markers.update(view, overlay, self._entities, self._sites, ghosts, self._plans.visible)
         self._wakes.update(view, self._entities)
         self._particles.update(view, time_s, self._smoking, overlay.markers)
-        others = self._terrain, self._markers, self._wakes, self._particles
+        self._powers.update(view, self._scene.effects, self._entities)
+        others = self._terrain, self._markers, self._wakes, self._particles, self._powers
         spent = sum(each.triangles for each in others) + OTHER_TRIANGLES
         spare = (level_of_detail.TRIANGLES_MAX - spent) // TRIANGLES_STEP * TRIANGLES_STEP
         if self._planned_for != (view, spare) or not all(group.is_uploaded for group in groups):
@@ -180,8 +188,10 @@ class Renderer:
             self._markers.draw_on_ground()
         with targets.models(moderngl.BLEND):
             self._plans.draw_meshes()
+            self._cloaked.draw_meshes()
             self._ghosts.draw()
         with targets.translucent():
+            self._powers.draw()
             self._particles.draw()
         context.enable_only(moderngl.BLEND)
         self._markers.draw_bars()

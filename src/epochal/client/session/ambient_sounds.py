@@ -1,4 +1,4 @@
-"""Plays the sounds of fighting, work and aircraft near the camera."""
+"""Plays the sounds of fighting, work, aircraft, calamities and powers near the camera."""
 
 from math import dist
 
@@ -8,6 +8,7 @@ from epochal.client.art.model import Missile
 from epochal.client.audio.sounds import Sound
 from epochal.client.common.record_arrays import concatenate_records, filter_records
 from epochal.client.session.game_session import GameSession
+from epochal.client.world.effects import Condition, EffectKind
 from epochal.client.world.scene import SHOT, EntityAction, Impact, Medium, ShotKind
 from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
@@ -33,6 +34,37 @@ FIRING_SOUNDS = {
     ShotKind.CRUISE_MISSILE: Sound.JET,
     ShotKind.CRASH: Sound.BLAST,
     ShotKind.SINKING: Sound.SINKING,
+    ShotKind.LAVA: Sound.NAVAL_GUN,
+}
+EFFECT_SOUNDS = {
+    EffectKind.EARTHQUAKE: Sound.EARTHQUAKE,
+    EffectKind.UPHEAVAL: Sound.EARTHQUAKE,
+    EffectKind.ERUPTION: Sound.ERUPTION,
+    EffectKind.HURRICANE: Sound.WIND,
+    EffectKind.ANTI_MATTER_STORM: Sound.ANTI_MATTER_STORM,
+    EffectKind.MALARIA: Sound.MOSQUITOES,
+    EffectKind.CHANT: Sound.CHANT,
+    EffectKind.ASSIMILATION: Sound.ASSIMILATION,
+    EffectKind.FIRST_AID: Sound.HEALING,
+    EffectKind.REPAIR: Sound.REPAIR,
+    EffectKind.INVOCATION: Sound.INVOCATION,
+    EffectKind.CONVERSION: Sound.CONVERSION,
+    EffectKind.FIRESTORM: Sound.FIRE,
+    EffectKind.PLAGUE: Sound.COUGHING,
+    EffectKind.NANO_VIRUS: Sound.NANO_VIRUS,
+    EffectKind.BATTLE_CRY: Sound.BATTLE_CRY,
+    EffectKind.DIFFRACTION_SHIELD: Sound.SHIELD,
+    EffectKind.ION_PULSE: Sound.ION_PULSE,
+    EffectKind.RESONATOR: Sound.RESONATOR,
+    EffectKind.SELF_DESTRUCT: Sound.BLAST,
+    EffectKind.TIME_WARP: Sound.TIME_WARP,
+    EffectKind.TELEPORT: Sound.TELEPORT,
+}
+CONDITION_SOUNDS = {
+    Condition.BURNING: Sound.FIRE,
+    Condition.PLAGUED: Sound.COUGHING,
+    Condition.INFECTED: Sound.NANO_VIRUS,
+    Condition.HEALING: Sound.HEALING,
 }
 
 
@@ -42,6 +74,7 @@ class AmbientSounds:
     def __init__(self, session: GameSession) -> None:
         self._session = session
         self._in_flight = np.zeros(0, SHOT)
+        self._effects_heard_s = np.float32(-1)
 
     def play(self) -> None:
         """Call this once for each new scene."""
@@ -49,6 +82,7 @@ class AmbientSounds:
         self._play_nearest(scene.deaths[scene.deaths["kind"] == EntityKind.BUILDING], Sound.COLLAPSE)
         self._play_shots(scene.shots)
         self._play_impacts()
+        self._play_effects(scene.effects)
         if session.scene_count % CROWD_EVERY_SCENES == 0:
             entities = scene.entities[:: len(scene.entities) // SAMPLE_MAX + 1].copy()
             is_striking = (entities["action"] == EntityAction.ATTACK) & (entities["progress"] < STRIKING_SHARE)
@@ -56,6 +90,19 @@ class AmbientSounds:
             self._play_nearest(entities.compress(is_working), Sound.CHOP)
             self._play_nearest(entities.compress(is_striking & session.types.is_melee[entities["type"]]), Sound.CLASH)
             self._play_engines(entities.compress(entities["medium"] == Medium.AIRBORNE))
+            self._play_conditions(filter_records(scene.entities, scene.entities["conditions"] != 0))
+
+    def _play_effects(self, effects: Columns) -> None:
+        """One that lasts is played again and again, as often as its sound's cooldown allows."""
+        is_heard = (effects["kind"] < EffectKind.INVOCATION) | (effects["started_s"] > self._effects_heard_s)
+        self._effects_heard_s = effects["started_s"].max(initial=self._effects_heard_s)
+        for kind in map(EffectKind, np.unique(effects["kind"][is_heard]).tolist()):
+            self._play_nearest(filter_records(effects, is_heard & (effects["kind"] == kind)), EFFECT_SOUNDS[kind])
+
+    def _play_conditions(self, entities: Columns) -> None:
+        entities = entities[:: len(entities) // SAMPLE_MAX + 1]
+        for condition, sound in CONDITION_SOUNDS.items():
+            self._play_nearest(entities.compress(entities["conditions"] & condition.value), sound)
 
     def _play_shots(self, shots: Columns) -> None:
         for kind in map(ShotKind, np.unique(shots["kind"]).tolist()):

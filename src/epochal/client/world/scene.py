@@ -9,6 +9,7 @@ from enum import IntEnum, IntFlag
 import numpy as np
 from numpy.typing import NDArray
 
+from epochal.client.world.effects import EFFECT
 from epochal.sim.state import Columns
 
 Floats = NDArray[np.float32]
@@ -67,6 +68,7 @@ class ShotKind(IntEnum):
     CRUISE_MISSILE = 5
     CRASH = 6
     SINKING = 7
+    LAVA = 8
 
 
 class Impact(IntEnum):
@@ -121,6 +123,7 @@ SCENE_ENTITY = np.dtype(
         ("links", np.uint16),  # `WallLink` flags, or a `GateShape`.
         ("epoch", np.uint8),  # Its owner's.
         ("is_planned", np.bool_),  # Whether it is a foundation that no builder has begun.
+        ("conditions", np.uint16),  # `Condition` flags.
     ],
     align=True,
 )
@@ -181,6 +184,8 @@ class Scene:
     """The entities that died or were destroyed in sight since the previous scene, as `SCENE_ENTITY`."""
     shots: Columns
     """The shots fired and the wrecks made in sight since the previous scene, as `SHOT`. Melee is not included."""
+    effects: Columns = field(default_factory=lambda: np.zeros(0, EFFECT))
+    """The calamities and powers at work in sight, as `EFFECT`, in the order of their kinds."""
 
 
 @dataclass(frozen=True)

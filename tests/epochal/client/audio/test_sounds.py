@@ -8,7 +8,7 @@ import pygame
 import pytest
 
 from epochal.client.audio.sounds import SOUND_SPECS, AudioDevice, SilentAudio, Sound, samples
-from epochal.client.audio.synthesis import RATE_HZ
+from epochal.client.audio.waves import RATE_HZ
 
 FULL_SCALE = 32767
 

@@ -18,6 +18,7 @@ from render_harness import (
     blue,
     building,
     changed,
+    effect,
     entities,
     middle,
     red,
@@ -26,8 +27,10 @@ from render_harness import (
 )
 
 from epochal.client.render import context as contexts
+from epochal.client.render.effects import power_particles
 from epochal.client.render.quality import HIGH, LOW, quality_for
 from epochal.client.render.renderer import CORPSE_S
+from epochal.client.world.effects import ONE_SHOT_S, Condition, EffectKind
 from epochal.client.world.player_colors import player_colors
 from epochal.client.world.scene import EXPLORED, EntityAction, Ghost, Impact, Marker, Medium, Overlay, ShotKind
 from epochal.data.errors import GameError
@@ -124,6 +127,46 @@ def test_a_shot_flies_from_where_it_was_fired_and_is_gone(harness):
     # It is half way, and is brightest at its head.
     assert middle(flying) == pytest.approx(harness.point(16.25, 15.75, 0.4), abs=10)
     assert not (harness.render(after_s=3)[..., 2] > bare[..., 2] + 70).any()
+
+
+@pytest.fixture(scope="module")
+def quick_harness(context):
+    """With a view that has no water in it, so that only an effect can change a pixel."""
+    made = RenderHarness(context)
+    made.camera.focus, made.camera.distance = (16, 16), 8
+    return made
+
+
+def test_every_effect_shows_and_only_those_that_last_are_still_there_later(quick_harness):
+    bare = quick_harness.render()
+    for kind in EffectKind:
+        effects = effect(kind, quick_harness.now_s)
+        assert changed(quick_harness.render(effects=effects, after_s=0.4), bare).sum() > 40, kind.name
+        later = changed(quick_harness.render(effects=effects, after_s=ONE_SHOT_S - 0.4), bare).sum()
+        assert later > 40 if kind < EffectKind.INVOCATION else later == 0, kind.name
+
+
+def test_every_condition_shows(quick_harness):
+    plain = quick_harness.render(entities())
+    for condition in Condition:
+        assert changed(quick_harness.render(entities(conditions=condition)), plain).sum() > 15, condition.name
+
+
+def test_a_cloaked_unit_is_faint_but_there(quick_harness):
+    seen = entities(), entities(conditions=Condition.CLOAKED), entities(0)
+    solid, faint, bare = (quick_harness.at(quick_harness.render(each), 16, 16, 0.4)[2] for each in seen)
+    assert bare + 20 < faint < solid - 40
+
+
+def test_the_particles_of_a_crowd_are_limited(quick_harness, monkeypatch):
+    monkeypatch.setattr(quick_harness.camera, "distance", 25)
+    quick_harness.render(entities(800))
+    plain = quick_harness.renderer.counts.triangles
+    quick_harness.render(
+        entities(800, conditions=Condition.PLAGUED), effects=effect(EffectKind.CHANT, 0, radius=0.2).repeat(300)
+    )
+    most = power_particles.EFFECT_PARTICLES_MAX + power_particles.CONDITION_PARTICLES_MAX
+    assert 1.9 * most < quick_harness.renderer.counts.triangles - plain <= 2 * most
 
 
 def test_a_texture_colours_a_mesh_and_cuts_it(harness):

@@ -63,6 +63,7 @@ ALLOY = _paint(0xE4EAF0)
 GLOW = _paint(0x70F4FF)
 VIOLET = _paint(0xC070FF)
 FIRE = _paint(0xFF9A28)
+LAVA = _paint(0xFF6A14)
 
 LEAF = _paint(0x5C9E3C)
 LIME = _paint(0x8CB844)

@@ -67,13 +67,6 @@ def _raised_arms(hand: Shape) -> Shape:
     return arm.pitched(-80 * ATTACKING - 12 * RECOIL + 10 * stride()).at(0, 0.25, 0.26).paired()
 
 
-def sun_mech(look: UnitLook) -> Shape:
-    """It carries a golden sunburst on its back."""
-    rays = sheet(((-0.07, 0), (0.07, 0), (0, 0.42)), p.GOLD)
-    sunburst = join(rays.pitched(angle) for angle in range(-100, 101, 25)).turned(90).at(-0.12, 0, 0.32)
-    return _biped(look, _torso(p.PAINTS[look.paint]) + sunburst + _raised_arms(bipyramid(0.08, p.GLOW)))
-
-
 def shrouded_mech(look: UnitLook) -> Shape:
     """It has a spiked cowl, a cloak, and a violet light in each hand."""
     cloak = box(0.05, 0.56, 0.62, p.PLAYER_DARK, (1, 0.7)).pitched(14).at(-0.27, 0, -0.3).vital()

@@ -128,7 +128,6 @@ BODIES = {
     "horned_mech": BodyType(mechs.horned_mech, Silhouette.GIANT, 0.9, Missile.ROCKET),
     "blade_mech": BodyType(mechs.blade_mech, Silhouette.GIANT, 0.8, Missile.BEAM),
     "titan": BodyType(mechs.titan, Silhouette.GIANT, 1.1, Missile.ROCKET),
-    "sun_mech": BodyType(mechs.sun_mech, Silhouette.GIANT, 0.9, Missile.BEAM),
     "shrouded_mech": BodyType(mechs.shrouded_mech, Silhouette.GIANT, 0.9, Missile.BEAM),
     "trident_mech": BodyType(mechs.trident_mech, Silhouette.GIANT, 0.9, Missile.BEAM),
     "gun_crawler": BodyType(mechs.gun_crawler, Silhouette.TANK, 0.6, Missile.BULLET),

@@ -8,6 +8,7 @@ in uvec4 codes;
 in vec4 motion;  // Its altitude in the two scenes, and its rate of turn in them.
 in float speed;
 in uint links;
+in uint conditions;
 
 #define radius state.x
 #define health state.y
@@ -18,6 +19,18 @@ in uint links;
 #define action codes.w
 
 const float SUBMERGED_SHARE = 0.52;  // Of a submarine's height.
+const vec3 SICKNESS = vec3(0.6, 0.8, 0.12);
+const vec3 SCORCHING = vec3(0.55, 0.16, 0.03);
+
+bool has(uint condition) {
+    return (conditions & condition) != 0u;
+}
+
+// Its colour, tinted by what ails it. This shows from too far away for particles, and on any number.
+vec3 tinted_by_conditions(vec3 color) {
+    if (has(PLAGUED | INFECTED)) return mix(color, SICKNESS, 0.38 + 0.12 * sin(3.0 * time_s + float(id & 7)));
+    return has(BURNING) ? mix(color, SCORCHING, 0.45) : color;
+}
 
 vec2 interpolated_position() {
     return mix(positions.zw, positions.xy, blend);

@@ -26,6 +26,7 @@ void main() {
     float share = float(paint.a) / 255.0;
     share = action == DIE ? 0.15 : kind == UNIT ? UNIT_PLAYER_SHARE : kind == BUILDING ? BUILDING_PLAYER_SHARE : share;
     color = mix(vec3(paint.rgb) / 255.0, player_colors[player].rgb, share) * (0.82 + 0.3 * randoms.w);
+    color = has(CLOAKED) ? mix(color, vec3(0.8), 0.5) : tinted_by_conditions(color);
     color = fogged(action == DIE || kind == SITE ? color * SHADE : color, cover_at(middle).r);
     roundness = kind == BUILDING || gl_PointSize < 3.0 ? 0.0 : 1.0;
 }

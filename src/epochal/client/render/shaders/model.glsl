@@ -1,6 +1,6 @@
 // Models, posed from baked frames.
 //   Defined by the mesh:           ANIMATED, TEXTURED
-//   Defined by the instance group: SITES, CORPSES, SCAFFOLDS, GHOSTS, PLANS, UNDER_WATER, or none for live entities
+//   Defined by the instance group: SITES, CORPSES, SCAFFOLDS, GHOSTS, PLANS, UNDER_WATER, FAINT, or none for live entities
 //   Defined by the pass:           SHADOW
 #include "view.glsl"
 
@@ -45,6 +45,7 @@ const float SHADOW_SLACK = 0.02;
 const float SHADOW_SLACK = 0.22;
 #endif
 const float BANK_PER_TURN = 1.15;  // Radians, for a radian a second.
+const float TREMOR = 0.025;
 const float BANK_MAX = 0.75;
 const vec3 AUTUMN = vec3(1.3, 1.05, 0.75);
 const vec3 BLUEPRINT = vec3(0.72, 0.88, 1.0);
@@ -165,7 +166,7 @@ void main() {
 #else
     float angle = heading();
     local *= kind == UNIT ? 1.0 + FAR_GROWTH * far_blend() : 1.0;
-    vec2 sway = vec2(0.0);
+    vec2 sway = has(SHAKING) ? TREMOR * (0.4 + local.z) * sin(time_s * vec2(31.0, 43.0) + TAU * randoms.zw) : vec2(0.0);
     if (medium > WADING) {
         vec2 attitude = pitch_and_roll(randoms);
         local.zy = rotation(attitude.y) * local.zy;
@@ -185,6 +186,7 @@ void main() {
     vec4 own = vec4(paint) / 255.0;
     color = mix(own.rgb * tint, player_color * max(own.r, max(own.g, own.b)), own.a);
     color = mix(color, player_color, kind == UNIT ? FAR_PLAYER_SHARE * far_blend() : 0.0);
+    color = tinted_by_conditions(color);
     // Little of the sky reaches what is near the ground.
     color *= mix(0.8, 1.0, smoothstep(0.0, 0.45, (elevation + 0.02) / height + float(medium == AIRBORNE)));
 #if defined(CORPSES)
@@ -207,6 +209,9 @@ void main() {
 #else
     gl_Position = to_clip * vec4(at, 1.0);
 #endif
+#endif
+#ifndef FAINT
+    if (has(CLOAKED)) gl_Position = CLIPPED;
 #endif
 }
 
@@ -243,6 +248,8 @@ out vec4 pixel;
 
 const float GHOST_OPACITY = 0.7;
 const float PLAN_OPACITY = 0.42;
+const float CLOAK_OPACITY = 0.36;
+const vec3 CLOAK_SHEEN = vec3(0.08, 0.16, 0.24);
 const vec3 MURK = vec3(0.03, 0.15, 0.25);
 const float FILL_LIGHT = 0.14;  // From the eye, so that no face in view is dull.
 
@@ -260,6 +267,8 @@ void main() {
     pixel = vec4(lit, 1.0) * GHOST_OPACITY;
 #elif defined(PLANS)
     pixel = vec4(lit, 1.0) * PLAN_OPACITY;
+#elif defined(FAINT)
+    pixel = vec4(lit + CLOAK_SHEEN, 1.0) * CLOAK_OPACITY;
 #elif defined(UNDER_WATER)
     if (depth < 0.0) discard;
     pixel = vec4(mix(lit, MURK, 0.35 + 0.6 * min(depth, 0.7)), 1.0) * max(0.8 - 0.5 * depth, 0.3);

@@ -23,6 +23,6 @@ _BY_MISSILE: dict[Missile, tuple[Callable[[Paint], Shape], ...]] = {
         *(jets.forward_swept_fighter, jets.delta_fighter_bomber, jets.diamond_fighter),
         *(hovering.anti_tank_helicopter, hovering.fan_anti_tank),
     ),
-    Missile.BEAM: (jets.crescent_fighter, jets.feathered_fighter_bomber, hovering.flying_mech),
+    Missile.BEAM: (jets.crescent_fighter, jets.feathered_fighter_bomber, hovering.flying_mech, hovering.sun_mech),
 }
 AIRCRAFT = {build.__name__: (build, missile) for missile, builders in _BY_MISSILE.items() for build in builders}

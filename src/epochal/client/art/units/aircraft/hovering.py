@@ -1,4 +1,4 @@
-"""Helicopters, balloons and the flying mech."""
+"""Helicopters, balloons and the flying mechs."""
 
 from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.animation import stride
@@ -9,6 +9,7 @@ from epochal.client.art.modelling.shapes import (
     bipyramid,
     box,
     cylinder,
+    join,
     lathe,
     panel,
     plate,
@@ -129,12 +130,25 @@ def fan_transport(paint: Paint) -> Shape:
     )
 
 
-def flying_mech(paint: Paint) -> Shape:
+def _flying_body(paint: Paint) -> Shape:
+    """A mech's chest and head, on legs that end in jets."""
     chest = box(0.16, 0.18, 0.26, p.PLAYER, (1.6, 1.9)).vital() + bipyramid(0.05, p.GLOW).at(0.12, 0, 0.17).detail()
     head = box(0.13, 0.12, 0.1, paint, (0.8, 0.8)).vital() + box(0.03, 0.09, 0.03, p.GLOW).at(0.055, 0, 0.04).detail()
     leg = rod((0, 0.07, 0.02), (-0.06, 0.1, -0.26), 0.055, paint, 0.8) + exhaust(0.04, p.GLOW).pitched(-78).at(
         -0.06, 0.1, -0.26
     )
+    return chest + head.at(0.03, 0, 0.26) + leg.paired()
+
+
+def sun_mech(paint: Paint) -> Shape:
+    """It has a golden sunburst in place of wings, and a light in each hand."""
+    ray = sheet(((-0.075, 0), (0.075, 0), (0, 0.46)), p.GOLD)
+    sunburst = join(ray.pitched(angle) for angle in range(-125, 126, 25)).turned(90).pitched(-25).at(-0.12, 0, 0.24)
+    arm = rod((0, 0.18, 0.22), (0.14, 0.28, 0.08), 0.045, paint) + bipyramid(0.07, p.GLOW).at(0.17, 0.3, 0.06)
+    return (_flying_body(paint) + sunburst + arm.paired()).pitched(6)
+
+
+def flying_mech(paint: Paint) -> Shape:
     arm = rod((0, 0.2, 0.22), (0.04, 0.24, 0.06), 0.045, p.IRON).detail() + _gun_pod(p.GLOW).pitched(-10).at(
         0.1, 0.24, 0.05
     )
@@ -145,7 +159,7 @@ def flying_mech(paint: Paint) -> Shape:
         .vital()
     )
     spine = rod((0.06, 0.08, 0.02), (0, 0.5, 0.02), 0.04, paint, 0.3).rolled(-22).at(-0.1, 0, 0.2)
-    return (chest + head.at(0.03, 0, 0.26) + (leg + arm + wing + spine).paired()).pitched(12)
+    return (_flying_body(paint) + (arm + wing + spine).paired()).pitched(12)
 
 
 def _basket(top: float, spread: float) -> Shape:

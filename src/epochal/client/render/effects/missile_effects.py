@@ -11,7 +11,7 @@ from epochal.client.world.scene import Impact, ShotKind
 
 
 class Sprite(IntEnum):
-    """The shapes that shaders/particle.glsl can draw."""
+    """The shapes that shaders/sprites.glsl can draw."""
 
     PUFF = 0
     GLOW = 1
@@ -24,9 +24,22 @@ class Sprite(IntEnum):
     SPOUT = 7
     """A column of spray, which rises and falls."""
     CASING = 8
-    FOAM = 9
-    """This and the next lie flat."""
-    RIPPLE = 10
+    CLOUD = 9
+    """A puff that stays thick for most of its life."""
+    SPARK = 10
+    CROSS = 11
+    CHEVRON = 12
+    FLAME = 13
+    BUBBLE = 14
+    BOLT = 15
+    """This and the next reach from their height down to the ground."""
+    PILLAR = 16
+    FOAM = 17
+    """This and the rest lie flat."""
+    RIPPLE = 18
+    RING = 19
+    CRACK = 20
+    SWIRL = 21
 
 
 class ParticleSpec(NamedTuple):
@@ -194,6 +207,16 @@ EFFECTS: dict[Missile | ShotKind, Effect] = {
         _fireball(1.1),
         _splash(1),
         0.2,
+    ),
+    ShotKind.LAVA: Effect(
+        [
+            ParticleSpec(Sprite.GLOW, FIRE, (0.42, 0.42)),
+            ParticleSpec(Sprite.BALL, (110, 40, 24, 255), (0.15, 0.15)),
+            *_trail(ParticleSpec(Sprite.PUFF, SOOT, (0.14, 0.4), life_s=1.4, scatter=0.1, rise=0.2), 40),
+        ],
+        [*_HEAVY_IMPACT, *_fireball(1.1)],
+        _splash(1),
+        0.45,
     ),
     ShotKind.CRASH: Effect(
         [

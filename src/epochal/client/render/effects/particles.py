@@ -6,9 +6,7 @@ import numpy as np
 
 from epochal.client.art.model import ArtSource, Missile
 from epochal.client.common.record_arrays import concatenate_records, filter_records
-from epochal.client.render.frustum import ViewFrustum
-from epochal.client.render.gpu import Gpu, StreamBuffer
-from epochal.client.render.missile_effects import (
+from epochal.client.render.effects.missile_effects import (
     BLAZE,
     BROADSIDE,
     COLLAPSE_DUST,
@@ -18,6 +16,8 @@ from epochal.client.render.missile_effects import (
     ParticleSpec,
     Sprite,
 )
+from epochal.client.render.frustum import ViewFrustum
+from epochal.client.render.gpu import Gpu, StreamBuffer
 from epochal.client.render.model_table import ModelTable
 from epochal.client.world.gates import with_gates_as_tiles
 from epochal.client.world.ground_surface import Ground
@@ -172,7 +172,7 @@ class Particles:
     def _effects_of(self, shots: Columns) -> Columns:
         """Returns indices into `_EFFECTS`."""
         types = shots["type"]
-        for number in set(types[self._missiles[types] < 0].tolist()):
+        for number in set(types[(self._missiles[types] < 0) & (shots["kind"] == ShotKind.USUAL)].tolist()):
             self._missiles[number] = _KEYS.index(self._art.missile(self._type_names[number]))
         effects = np.where(shots["kind"] == ShotKind.USUAL, self._missiles[types], self._effect_of_kind[shots["kind"]])
         effects[(effects == _KEYS.index(Missile.SHELL)) & (shots["medium"] == Medium.AFLOAT)] = len(_KEYS)

@@ -1,0 +1,1 @@
+"""Particles and wakes: the effects of missiles, calamities and powers."""
