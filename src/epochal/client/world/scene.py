@@ -15,19 +15,6 @@ from epochal.sim.state import Columns
 Floats = NDArray[np.float32]
 Color = tuple[int, int, int]
 
-PLAYER_COLORS: tuple[Color, ...] = (
-    (190, 180, 160),
-    (45, 105, 235),
-    (220, 45, 40),
-    (245, 205, 45),
-    (40, 200, 205),
-    (160, 70, 215),
-    (250, 135, 30),
-    (245, 130, 190),
-    (235, 235, 235),
-)
-"""By player number. Nature is 0."""
-
 UNEXPLORED, EXPLORED, IN_SIGHT = 0, 128, 255
 CRASH_S, SINKING_S = 1.7, 5.0
 """How long an aircraft takes to fall, and a ship to sink."""
