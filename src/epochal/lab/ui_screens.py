@@ -1,7 +1,10 @@
-"""Describes the HUD to `lastro ui`: its forms, and a scenario that reaches each screen."""
+"""Describes the HUD to `lastro ui`: its forms, their mapping to the original's, and a scenario for each screen."""
 
+import tomllib
+from pathlib import Path
 from typing import Any
 
+from epochal.client.host.game import GUIDED_TAG
 from epochal.client.hud.tables import ControlSpec, FormSpec, LayoutSpec, load_forms
 from lastro.lab import Interface
 
@@ -10,11 +13,14 @@ SIZES = ((800, 600), (1280, 720), (1920, 1080), (2560, 1440))
 EDGES = ("left", "top", "right", "bottom")
 EARLY_EPOCH, LATE_EPOCH = 2, 10
 CAPITOL, BARRACKS, GATE, CITIZENS, ARMY = [16.5, 16.5], [20.5, 12.5], [12.5, 20.5], [20.5, 17.5], [17.5, 21.5]
+GRANARY = [14.0, 14.0]
 AIRPORT, DOCK, TRANSPORT, CARRIER = [19.0, 22.0], [24.0, 12.0], [25.5, 18.5], [28.5, 22.5]
 
 
 def interface() -> Interface:
-    return Interface({"forms": [_form_row(form) for form in load_forms().values()]}, _screens(), SIZES)
+    mapping = tomllib.loads(Path(__file__).with_name("ui_mapping.toml").read_text(encoding="utf-8"))
+    forms = [_form_row(form) for form in load_forms().values()]
+    return Interface({"forms": forms, "mapping": mapping}, _screens(), SIZES)
 
 
 def _form_row(form: FormSpec) -> Document:
@@ -36,6 +42,7 @@ def _screens() -> dict[str, Document]:
     town, late_town = _town(EARLY_EPOCH, ["Spearman", "Short Sword"]), _town(LATE_EPOCH, ["Doughboy"])
     citizens, options = _at(CITIZENS, do="double_click"), _click("clock/options")
     queue = [_at(CAPITOL), _click("commands/Citizen", holding=["shift"]), _see("selection/queue_1", t=0.5)]
+    advancing = [_at(CAPITOL), _click("commands/Bronze Age")]
     port = _port()
     boarding = [citizens, _at(TRANSPORT) | {"button": "right"}, _at(TRANSPORT) | {"t": 1.5}]
     return {
@@ -60,6 +67,11 @@ def _screens() -> dict[str, Document]:
         "carrier": _screen(port, _at(CARRIER), _see("commands/Launch")),
         "airport": _screen(port, _at(AIRPORT), _see("commands/Rally bombers")),
         "army": _screen(town, _click("map/army"), _key("ctrl+1"), _see("messages/line_1")),
+        "granary": _screen(town, _at(GRANARY), _see("commands/All farms")),
+        "lesson": _screen(town | {"units": [each | {"tag": GUIDED_TAG} for each in town["units"]]}, _see("lesson/show")),
+        "arrival": _screen(town, *advancing, _see("top/advance", t=1), _see("arrival/epoch", t=4))
+        | {"set": {"epochs.*.time_s": 3, "advancing.buildings_required": 0}},
+        "diplomacy": _screen(town, _click("map/players"), _see("diplomacy/player_2")),
         "options": _screen(town, options, _see("options/title")),
         "save": _screen(town, options, _click("options/save"), _see("files/name")),
         "end": _screen(
@@ -72,6 +84,7 @@ def _town(epoch: int, soldiers: list[str]) -> Document:
     own: list[Document] = [
         {"type": "Capitol", "at": CAPITOL},
         {"type": "Barracks", "at": BARRACKS},
+        {"type": "Granary", "at": GRANARY},
         {"type": "Gate - Copper", "at": GATE},
         {"type": "Citizen", "count": 3, "at": CITIZENS},
         *({"type": name, "count": 4, "at": ARMY} for name in soldiers),

@@ -60,7 +60,7 @@ def order_by_context(session: GameSession, position: Position, target: np.void |
 
 
 def march(session: GameSession, position: Position, modifiers: Modifiers, facing: Position | None = None) -> None:
-    """Moves the selected units, or with Ctrl attack-moves them. At the end they face towards `facing`."""
+    """Moves the selected units, or with Ctrl attack-moves them. At the end they face in the direction `facing`."""
     units = session.selected_entities[session.is_own(session.selected_entities, EntityKind.UNIT)]
     verb, fields = "attack_move" if modifiers.command else "move", {"facing": list(facing)} if facing else {}
     _order_to_position(session, verb, units, position, modifiers, **fields)
@@ -94,16 +94,18 @@ def build(session: GameSession, type_name: str, at: Position, to: Position | Non
     session.add_ring(to or at, WORK_COLOR)
 
 
-def delete(session: GameSession) -> None:
+def delete(session: GameSession, *, only_first: bool = False) -> None:
     """Destroys the selection. Unless it is all foundations, the player must confirm with a second press."""
-    own = session.own_selected()
+    own = session.own_selected()[: 1 if only_first else None]
     prompted_ids, prompted_s = session.delete_prompt
     is_confirmed = prompted_ids is session.selected and session.wall_s < prompted_s + CONFIRM_S
     if is_confirmed or ((own["kind"] == EntityKind.BUILDING) & (own["progress"] < 1)).all():
         session.order("delete", own)
     else:
         session.delete_prompt = session.selected, session.wall_s
-        session.notify(Notification("Press again to destroy the selection"))
+        session.notify(
+            Notification(f"Press again to destroy {'one of ' * (len(own) < len(session.selected))}the selection")
+        )
 
 
 def clamp_to_map(session: GameSession, position: Position) -> Position:

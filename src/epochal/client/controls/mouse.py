@@ -9,6 +9,7 @@ import pygame
 from epochal.client.common.keys import Modifiers
 from epochal.client.controls import click_orders
 from epochal.client.controls.click_orders import PendingOrder
+from epochal.client.controls.farms import plant_farms
 from epochal.client.host.messages import Position, PreviewPlacement, no_ids
 from epochal.client.session.game_session import GameSession
 from epochal.client.session.picking import ids_of
@@ -19,6 +20,7 @@ from epochal.sim.state import Columns
 
 DRAG_POINTS = 6
 FACING_DRAG_POINTS = 24
+FACING_TILES_MIN = 0.1
 HOVER_EVERY_S = 0.1
 ARROW_DOTS = (0, 0.2, 0.4, 0.6, 0.8, 1, 0.87 + 0.13j, 0.87 - 0.13j, 0.74 + 0.26j, 0.74 - 0.26j)
 """An arrow from 0 to 1 in the complex plane."""
@@ -102,7 +104,12 @@ class MouseController:
 
     def finish_pending_order(self, position: Position, target: np.void | None, modifiers: Modifiers) -> None:
         """Gives the pending order its target. With Shift, it stays pending for another click."""
-        if self._building:
+        session, placement = self._session, self._session.hud_state.placement
+        is_farm = self._building and session.rules.buildings[self._building].role == "farm"
+        if is_farm and placement and len(placement.centres) > 1:
+            citizens = ids_of(session.own_selected(session.types.is_citizen))
+            plant_farms(session, citizens, placement.centres, queue=modifiers.shift)
+        elif self._building:
             start = self._wall_start
             click_orders.build(self._session, self._building, start or position, start and position, modifiers)
         elif self.pending_order:
@@ -145,18 +152,17 @@ class MouseController:
         return Overlay(session.selected, self._hovered, ghost, (*session.markers(), *self._facing_arrow()))
 
     def _facing(self) -> Position | None:
-        """Returns the position that a right drag has reached, once it is long enough to be meant."""
+        """Returns a right drag's vector on the map, once it is long enough to be meant."""
         drag, end = self._facing_drag, self._pointer
         if not (drag and end and dist(drag.point, end) > FACING_DRAG_POINTS):
             return None
-        position = self._position_at(end)
-        return None if position == drag.position else position
+        vector = complex(*self._session.camera.ground_at(end)) - complex(*self._session.camera.ground_at(drag.point))
+        return (round(vector.real, 3), round(vector.imag, 3)) if abs(vector) > FACING_TILES_MIN else None
 
     def _facing_arrow(self) -> list[Marker]:
         if not (self._facing_drag and (facing := self._facing())):
             return []
-        start, tip = complex(*self._facing_drag.position), complex(*facing)
-        dots = (start + (tip - start) * each for each in ARROW_DOTS)
+        dots = (complex(*self._facing_drag.position) + complex(*facing) * each for each in ARROW_DOTS)
         return [Marker(each.real, each.imag, click_orders.MOVE_COLOR, ARROW_DOT_AGE) for each in dots]
 
     def _position_at(self, point: Point) -> Position:

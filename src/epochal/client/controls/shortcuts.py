@@ -15,7 +15,6 @@ from epochal.client.world.camera import Point
 from epochal.sim.kernel.enums import EntityKind, Formation, Stance
 from epochal.sim.state import Columns
 
-HOME_KEY = "H"
 SECOND_TAP_S = 0.45
 BUILDINGS = (
     "Archery Range", "Barracks", "Siege Factory", "Dock", "Tank Factory", "Granary", "Settlement",

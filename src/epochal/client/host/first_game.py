@@ -18,19 +18,19 @@ STOCK = {"food": 600, "wood": 450, "stone": 100, "gold": 100, "iron": 300}
 def open_first_game() -> HostedGame:
     own: list[dict[str, Any]] = [
         {"type": "Capitol", "at": [24, 24], "tag": GUIDED_TAG},
-        {"type": "Citizen", "count": 5, "at": [26.5, 26.5]},
+        {"type": "Citizen", "count": 5, "at": [22.5, 26]},
     ]
     camp: list[dict[str, Any]] = [
         {"type": "Clubman", "count": 4, "at": [12, 12]},
         {"type": "Settlement", "at": [9, 10], "hp": 200},
     ]
     nature = [
-        {"type": "Forage Patch", "count": 2, "at": [28, 22]},
-        {"type": "Tree", "count": 40, "area": [17, 28, 5, 8]},
-        {"type": "Tree", "count": 60, "area": [2, 18, 8, 12]},
-        {"type": "Tree", "count": 60, "area": [19, 3, 12, 8]},
+        {"type": "Forage Patch", "count": 2, "at": [26, 21]},
+        {"type": "Tree", "count": 25, "at": [17, 27]},
+        {"type": "Tree", "count": 60, "at": [7, 25]},
+        {"type": "Tree", "count": 60, "at": [25, 7]},
         {"type": "Iron Ore", "at": [30.5, 28.5]},
-        {"type": "Gold Mine", "at": [25.5, 17.5]},
+        {"type": "Gold Mine", "at": [23.5, 16.5]},
         {"type": "Stone Mine", "at": [27.5, 32.5]},
         {"type": "Deer", "count": 4, "at": [33, 19]},
     ]

@@ -7,9 +7,8 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from epochal.client.common.formatting import capitalise
-from epochal.client.host.hud_data.hud_state import read_hud_state
+from epochal.client.host.hud_data.hud_state import HudReader
 from epochal.client.host.hud_data.notifications import Notifier
-from epochal.client.host.hud_data.placement_preview import preview_placement
 from epochal.client.host.messages import (
     GameEnded,
     GameOpened,
@@ -28,7 +27,7 @@ from epochal.match import saves
 from epochal.match.match import Match
 from epochal.sim.commands.schema import AnyCommand, Command
 from epochal.sim.commands.validation import normalise_command
-from epochal.sim.kernel.constants import SLOTS, TILE
+from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.enums import EntityKind, EntityRole
 from epochal.sim.rejection import RejectedError
 from epochal.sim.victory import is_defeated, winner
@@ -58,6 +57,7 @@ class HostedGame:
         self._scene_builder = SceneBuilder(
             match.state, self._visibility, self.client_state.remembered_buildings, self.client_state.remembered_sites
         )
+        self._hud_reader = HudReader(match.state, self._visibility)
         self._notifier = Notifier(match.state, self.client_state.player)
         self._rejections: list[str] = []
         self._rejections_tick = match.tick
@@ -117,15 +117,7 @@ class HostedGame:
         ]
 
     def hud_state(self) -> HudState:
-        state = self.match.state
-        selected = state.living(self.selected)
-        in_sight = self._visibility.sees_entities(selected % SLOTS)
-        placement = (
-            preview_placement(state, self.client_state.player, self.preview_request)
-            if self.client_state.player
-            else None
-        )
-        return read_hud_state(state, self._visibility, selected[in_sight], placement)
+        return self._hud_reader.read(self.selected, self.preview_request, self.client_state.history["score"][-1])
 
     def check_end(self) -> GameEnded | None:
         """Returns the result if the game has just ended, and otherwise None."""

@@ -164,6 +164,35 @@ class GameOpened:
 
 
 @dataclass(frozen=True)
+class Stat:
+    """One figure of a type, in hit points, tiles or seconds."""
+
+    attribute: str
+    """Such as `hp`, `range` or `armor_gun`."""
+    value: float
+
+
+@dataclass(frozen=True)
+class Matchup:
+    """Another type, and the damage of one hit each way on level ground. 0 means that the target is immune."""
+
+    name: str
+    dealt_hp: float
+    taken_hp: float
+
+
+@dataclass(frozen=True)
+class TypeProfile:
+    """How a type fights for its owner, and its best and worst matchups."""
+
+    name: str
+    player: int
+    stats: tuple[Stat, ...]
+    strong: tuple[Matchup, ...]
+    weak: tuple[Matchup, ...]
+
+
+@dataclass(frozen=True)
 class ProductionOption:
     """A building, unit, research or epoch that the selection can produce, now or in the next epoch."""
 
@@ -174,15 +203,30 @@ class ProductionOption:
     hotkey: str | None
     reason: str | None
     """Why it is unavailable, or None."""
+    profile: TypeProfile | None = None
 
 
 @dataclass(frozen=True)
 class QueueEntry:
-    """All the items of one name in the selected buildings' production queues."""
+    """All the items of one name in some buildings' production queues."""
 
     name: str
     count: int
     share_done: float
+    left_s: int | None
+    """Until the first is ready. None while all wait behind others."""
+    buildings: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class PlayerStanding:
+    """What the player knows of one player of the game."""
+
+    number: int
+    epoch: int
+    is_defeated: bool
+    score: int | None
+    """None if the two do not share their sight."""
 
 
 @dataclass(frozen=True)
@@ -213,6 +257,15 @@ class HudState:
     population_limit: int | None = None
     idle_citizens: Ids = field(default_factory=no_ids)
     idle_soldiers: Ids = field(default_factory=no_ids)
+    gatherers: tuple[Ids, ...] = ()
+    """By resource."""
+    production: tuple[QueueEntry, ...] = ()
+    """All that the player has queued, selected or not."""
+    standings: tuple[PlayerStanding, ...] = ()
+    profile: TypeProfile | None = None
+    """That of the commonest selected type that fights."""
+    farm_plots: tuple[Position, ...] = ()
+    """The free plots of the selected granaries."""
     details: tuple[str, ...] = ()
     """Lines of text about the selected entity, if there is exactly one."""
     options: tuple[ProductionOption, ...] = ()

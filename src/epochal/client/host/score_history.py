@@ -1,4 +1,4 @@
-"""Samples each player's totals through a game, for the graphs on the end screen."""
+"""Samples each player's totals through a game, for the score and the graphs on the end screen."""
 
 import numpy as np
 
@@ -8,10 +8,11 @@ from epochal.sim.kernel.records import as_array
 from epochal.sim.kernel.traits import Trait
 from epochal.sim.state import Columns, GameState
 
-SERIES = ("citizens", "soldiers", "buildings", "wealth", "epoch")
+SERIES = ("citizens", "soldiers", "buildings", "wealth", "epoch", "score")
 SAMPLE = np.dtype([("tick", np.int64), *((name, np.int64, OWNERS) for name in SERIES)])
 SAMPLE_EVERY_TICKS = 5 * TICKS_PER_S
 SAMPLES_MAX = 1000
+RESOURCES_PER_POINT = 10
 
 
 def record_sample(history: Columns, state: GameState, *, is_last: bool = False) -> Columns:
@@ -33,4 +34,14 @@ def _sample(state: GameState) -> Columns:
         sample[name] = np.bincount(state.column("player", ids), minlength=OWNERS)
     worth = np.bincount(state.column("player", owned), state.stat("cost", owned).sum(axis=1), OWNERS)
     sample["wealth"] = worth + players["stock"].sum(axis=1)
+    learning = [_price_of_learning(state, number) for number in range(len(state.python_state.players))]
+    sample["score"] = (sample["wealth"] + np.pad(learning, (0, OWNERS - len(learning)))) // RESOURCES_PER_POINT
     return sample
+
+
+def _price_of_learning(state: GameState, player: int) -> int:
+    """Returns the listed price of a player's researches and of the advances that it has made."""
+    info, epoch = state.python_state.players[player], state.world.players[player].epoch
+    advances = list(state.rules.epochs.values())[epoch + 1 - info.advances : epoch + 1]
+    researches = [state.rules.researches[name] for name in info.researched]
+    return sum(sum(cost.amounts()) for cost in [each.cost for each in advances] + [each.cost for each in researches])

@@ -1,44 +1,45 @@
 """The HUD during a game: resources, clock, selection, commands, minimap, notifications and tooltips."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from operator import is_not
 
-from epochal.client.common.formatting import capitalise, display_name, format_amount, format_time, platform_keys
+import numpy as np
+
+from epochal.client.common.formatting import format_amount, format_time
 from epochal.client.controls import click_orders
 from epochal.client.controls.camera_movement import CameraController
 from epochal.client.controls.mouse import MouseController
 from epochal.client.controls.shortcuts import Shortcuts
 from epochal.client.host.messages import NotificationKind
 from epochal.client.hud import theme
-from epochal.client.hud.control_state import ControlState, HudContent, Icon, Tooltip
+from epochal.client.hud.control_state import ControlState, HudContent, Tooltip
 from epochal.client.hud.hud import DrawnControl
 from epochal.client.hud.input import ControlEvent
-from epochal.client.hud.widgets import WARNING_MARK
 from epochal.client.screens.minimap import Minimap
-from epochal.client.screens.panels.command_grid import command_states, run_command_button
+from epochal.client.screens.panels.command_grid import CommandGrid
+from epochal.client.screens.panels.diplomacy_panel import diplomacy_states
+from epochal.client.screens.panels.group_bar import GroupBar
+from epochal.client.screens.panels.help_panel import help_form
+from epochal.client.screens.panels.lessons import Lessons
+from epochal.client.screens.panels.production_bar import arrival_states, epoch_states, production_states
+from epochal.client.screens.panels.resource_bar import resource_states
 from epochal.client.screens.panels.selection_panel import cargo_states, selection_states
+from epochal.client.screens.panels.unit_panel import unit_states
 from epochal.client.session.ambient_sounds import AmbientSounds
 from epochal.client.session.game_session import SPEEDS, GameSession
 from epochal.client.session.picking import ids_of
-from epochal.data.fields import RESOURCES
 from epochal.sim.commands.schema import COUNT_MAX
 
 MESSAGE_SHOWN_S = 7
+ARRIVAL_SHOWN_S = 5
 MESSAGE_LENGTH_MAX = 90
 MESSAGE_COLORS = {
     NotificationKind.REFUSED: theme.WARNING,
     NotificationKind.ATTACKED: theme.WARNING,
     NotificationKind.EPOCH: theme.GOLD,
 }
-JOB_OF_RESOURCE = {"food": "forage"}
-SOURCES = {
-    "food": "From forage, animals, farms and fish.",
-    "wood": "From trees.",
-    "stone": "From stone mines.",
-    "gold": "From gold mines.",
-    "iron": "From iron ore.",
-}
+SCORE = Tooltip("Score", "A point for every ten resources in your stock, units, buildings, researches and advances.")
 
 
 class GameScreen:
@@ -49,148 +50,146 @@ class GameScreen:
         self.mouse, self.camera_controller = MouseController(session), CameraController(session.camera)
         self.shortcuts = Shortcuts(session, self.mouse)
         self.ambient_sounds = AmbientSounds(session)
-        self._minimap = Minimap(session)
-        self._epoch_names = list(session.rules.epochs)
-        self._site_of_job = {site.job: name for name, site in session.rules.sites.items()}
-        self._citizen = next(name for name, unit in session.rules.units.items() if unit.role == "citizen")
-        self._lower_forms_cache: tuple[tuple[object, ...], HudContent] = ((None,), {})
+        self._minimap, self._lessons = Minimap(session), Lessons(session)
+        self._grid, self._groups = CommandGrid(session, self.mouse), GroupBar(session, self.shortcuts)
+        self._panels_cache: tuple[tuple[object, ...], HudContent] = ((None,), {})
         self.actions: dict[str, Callable[[ControlEvent], object]] = {
             "slower": lambda _: session.change_speed(-1),
             "faster": lambda _: session.change_speed(1),
             "toggle_pause": lambda _: setattr(session, "is_paused", not session.is_paused),
-            "command": lambda event: run_command_button(session, self.mouse, event),
+            "command": self._grid.press,
             "narrow": self._filter_selection,
             "cancel": self._cancel,
             "send_out": self._send_out,
+            "use_group": self._groups.press,
+            "go_to_producer": self._go_to_producer,
+            "select_gatherers": self._select_gatherers,
             "next_idle": lambda event: self.shortcuts.next_idle(event.modifiers),
             "select_army": lambda _: self.shortcuts.select_army(),
             "toggle_whole_map": lambda _: self.camera_controller.toggle_whole_map(),
+            "toggle_diplomacy": lambda _: setattr(session, "open_panel", None if session.open_panel else "diplomacy"),
             "minimap": self._press_minimap,
+            "show_lesson": lambda _: self._lessons.show_subject(),
+            "skip_lesson": lambda _: self._lessons.skip(),
+            "end_lessons": lambda _: self._lessons.end(),
         }
 
     def states(self, hovered: DrawnControl | None, frames_per_s: float) -> HudContent:
         session = self.session
-        states = {
-            "top": {"epoch": ControlState(self._epoch_names[session.hud_state.epoch])},
-            "clock": self._clock(frames_per_s),
-            "map": self._map(),
-            **self._lower_forms(),
-        }
-        if lines := self._messages():
-            states["messages"] = lines
+        states = {"clock": self._clock(frames_per_s), "map": self._map(), **self._panels()}
+        if session.player:
+            states["groups"] = self._groups.states()
+        if not session.open_panel:
+            states |= self._news()
         if tooltip := self._tooltip(hovered):
-            states["help"] = self._help(tooltip, hovered.hotkey if hovered else None)
+            states |= help_form(session, tooltip, hovered.hotkey if hovered else None)
         return states
 
-    def _lower_forms(self) -> HudContent:
-        """Returns the forms along the bottom. They are cached, because they change less often than every frame."""
+    def _panels(self) -> HudContent:
+        """Returns the forms that follow the host's reports. They are cached, as those come less often than frames."""
         session = self.session
-        inputs = (session.hud_state, session.selected_entities, self.mouse.pending_order)
-        if any(map(is_not, inputs, self._lower_forms_cache[0])):
-            forms = (
-                {"selection": selection_states(session)}
-                if session.hud_state.stock or len(session.selected_entities)
-                else {}
-            )
-            if session.hud_state.stock:
-                forms["resources"] = self._resources()
-            if session.hud_state.stock and session.player:
-                forms["commands"] = command_states(session, self.mouse.pending_order)
-            if session.hud_state.cargo and len(session.selected):
-                forms["cargo"] = cargo_states(session, self.mouse.pending_order)
-            self._lower_forms_cache = inputs, forms
-        return self._lower_forms_cache[1]
+        own = (self.mouse.pending_order, self._grid.page, self._lessons.current)
+        inputs = (session.hud_state, session.selected_entities, session.keys, session.colors, session.open_panel, *own)
+        if any(map(is_not, inputs, self._panels_cache[0])):
+            self._lessons.update()
+            self._panels_cache = inputs, dict(self._each_panel())
+        return self._panels_cache[1]
+
+    def _each_panel(self) -> Iterator[tuple[str, dict[str, ControlState]]]:
+        session, hud_state, lesson = self.session, self.session.hud_state, self._lessons.current
+        yield "top", epoch_states(session)
+        if hud_state.stock or len(session.selected):
+            yield "selection", selection_states(session)
+        if hud_state.stock:
+            yield "resources", resource_states(session)
+        if hud_state.stock and session.player:
+            lit = lesson.button if lesson and not self.mouse.pending_order else None
+            yield "commands", {name: _lit_if(state, lit) for name, state in self._grid.states().items()}
+        if hud_state.production:
+            yield "production", production_states(session)
+        if session.open_panel:
+            yield "diplomacy", diplomacy_states(session)
+            return
+        if hud_state.cargo and len(session.selected):
+            yield "cargo", cargo_states(session, self.mouse.pending_order)
+        if hud_state.profile and len(session.selected):
+            yield "unit", unit_states(session, hud_state.profile)
+        if lesson:
+            yield "lesson", self._lessons.states(lesson)
 
     def _clock(self, frames_per_s: float) -> dict[str, ControlState]:
-        session = self.session
-        speed_text = "Paused" if session.is_paused else f"×{session.speed:g}"
+        session, keys = self.session, self.session.keys
+        time = f"{frames_per_s:.0f} fps" if self.shortcuts.shows_frame_rate else format_time(session.time_s)
         return {
-            "time": ControlState(
-                f"{frames_per_s:.0f} fps" if self.shortcuts.shows_frame_rate else format_time(session.time_s)
-            ),
-            "slower": ControlState(enabled=session.speed > SPEEDS[0], tooltip=Tooltip("Slower")),
+            "time": ControlState(time),
+            "slower": ControlState(None, keys["slower"], enabled=session.speed > SPEEDS[0], tooltip=Tooltip("Slower")),
             "pause": ControlState(
-                speed_text, checked=session.is_paused, tooltip=Tooltip("Pause", "You can give orders while paused.")
+                "Paused" if session.is_paused else f"×{session.speed:g}",
+                keys["pause"],
+                checked=session.is_paused,
+                tooltip=Tooltip("Pause", "You can give orders while paused."),
             ),
-            "faster": ControlState(enabled=session.speed < SPEEDS[-1], tooltip=Tooltip("Faster")),
+            "faster": ControlState(None, keys["faster"], enabled=session.speed < SPEEDS[-1], tooltip=Tooltip("Faster")),
+            "options": ControlState(hotkey=keys["options"]),
         }
 
     def _map(self) -> dict[str, ControlState]:
+        session, keys = self.session, self.session.keys
+        whole = Tooltip("Whole map", "Zoom out to the whole map, and back.")
         states = {
             "minimap": ControlState(content=self._minimap.image()),
-            "whole": ControlState(tooltip=Tooltip("Whole map", "Zoom out to the whole map, and back.")),
+            "whole": ControlState(hotkey=keys["whole_map"], tooltip=whole),
+            "players": ControlState(hotkey=keys["diplomacy"], checked=session.open_panel is not None),
         }
-        if self.session.player:
-            idle = len(self.session.hud_state.idle_citizens)
-            tooltip = Tooltip(
-                "Idle citizens",
-                "Select the next one. Shift+click selects all.",
-                (),
-                None if idle else "no citizen is idle",
-            )
+        if session.player:
+            idle = len(session.hud_state.idle_citizens)
+            reason = None if idle else "no citizen is idle"
+            tooltip = Tooltip("Idle citizens", "Select the next one. Shift+click selects all.", reason=reason)
             states["idle"] = ControlState(
-                f"Idle {format_amount(idle)}", enabled=idle > 0, checked=idle > 0, tooltip=tooltip
+                f"Idle {format_amount(idle)}", keys["next_idle"], enabled=idle > 0, checked=idle > 0, tooltip=tooltip
             )
-            states["army"] = ControlState(tooltip=Tooltip("Army", "Select all your soldiers."))
+            army = Tooltip("Army", "Select all your soldiers.")
+            states["army"] = ControlState(hotkey=keys["select_army"], tooltip=army)
+            score = next((each.score for each in session.hud_state.standings if each.number == session.player), 0)
+            states["score"] = ControlState(f"Score {format_amount(score or 0)}", tooltip=SCORE)
         return states
 
-    def _resources(self) -> dict[str, ControlState]:
-        hud_state = self.session.hud_state
-        states = {
-            f"stock_{index}": ControlState(
-                format_amount(stock), icon=self._resource_icon(name), tooltip=Tooltip(display_name(name), SOURCES[name])
-            )
-            for index, (name, stock) in enumerate(zip(RESOURCES, hud_state.stock, strict=True), 1)
-        }
-        limit = hud_state.population_limit
-        states["population"] = ControlState(
-            format_amount(hud_state.population) + ("" if limit is None else f" / {format_amount(limit)}"),
-            icon=self.session.icon(self._citizen),
-            color=theme.WARNING if limit is not None and hud_state.population >= limit else None,
-            tooltip=Tooltip(
-                "Population", "Your units, and your share of the unit limit. Large units count as more than one."
-            ),
-        )
-        return states
-
-    def _resource_icon(self, resource: str) -> Icon:
-        site = self._site_of_job.get(JOB_OF_RESOURCE.get(resource, resource))  # type: ignore[call-overload]
-        return self.session.icon(site) if site else Icon(glyph=resource[0].upper())
-
-    def _messages(self) -> dict[str, ControlState]:
-        session = self.session
+    def _news(self) -> HudContent:
+        """Returns the recent messages, and the banner of an epoch that has just arrived."""
+        session, forms = self.session, {}
         since_s = -MESSAGE_SHOWN_S if self.shortcuts.shows_history else session.wall_s - MESSAGE_SHOWN_S
-        notifications = [each.notification for each in session.messages if each.wall_s > since_s]
-        return {
-            f"line_{index}": ControlState(_shortened(each.text), color=MESSAGE_COLORS.get(each.kind))
-            for index, each in enumerate(notifications, 1)
-        }
+        if recent := [each for each in session.messages if each.wall_s > since_s]:
+            forms["messages"] = {
+                f"line_{index}": ControlState(_shortened(each.text), color=MESSAGE_COLORS.get(each.kind))
+                for index, each in enumerate((each.notification for each in recent), 1)
+            }
+        arrivals = (each for each in recent if each.notification.kind == NotificationKind.EPOCH)
+        if any(session.wall_s < each.wall_s + ARRIVAL_SHOWN_S for each in arrivals):
+            forms["arrival"] = arrival_states(session)
+        return forms
 
     def _tooltip(self, hovered: DrawnControl | None) -> Tooltip | None:
         """Returns the tooltip of the control under the pointer, or else that of the pending order."""
         if hovered and hovered.state.tooltip:
             return hovered.state.tooltip
-        forms = self._lower_forms()
+        forms = self._panels()
         active = (each for form in ("cargo", "commands") for each in forms.get(form, {}).values() if each.checked)
         tooltip = next((state.tooltip for state in active), None) if self.mouse.pending_order else None
         if tooltip and (placement := self.session.hud_state.placement):
             price = tuple(each * len(placement.centres) for each in tooltip.price)
-            return replace(tooltip, price=price, reason=placement.reason)
+            # Only the first paragraph, since the larger form would hide the ground that is being chosen.
+            return replace(tooltip, text=tooltip.text.partition("\n")[0], price=price, reason=placement.reason)
         return tooltip
 
-    def _help(self, tooltip: Tooltip, hotkey: str | None) -> dict[str, ControlState]:
-        # If both do not fit, the reason is shown without the description.
-        lines = [f"{WARNING_MARK}{capitalise(tooltip.reason)}."] if tooltip.reason else []
-        if len(tooltip.reason or "") + len(tooltip.text) < MESSAGE_LENGTH_MAX or not lines:
-            lines.append(tooltip.text)
-        states = {"name": ControlState(tooltip.name), "text": ControlState("\n".join(lines))}
-        if hotkey:
-            states["key"] = ControlState(platform_keys(f"Key: {hotkey}"))
-        costs = [each for each in zip(RESOURCES, tooltip.price, self.session.hud_state.stock, strict=False) if each[1]]
-        for index, (name, cost, stock) in enumerate(costs, 1):
-            color = theme.WARNING if cost > stock else None
-            states[f"price_{index}"] = ControlState(format_amount(cost), icon=self._resource_icon(name), color=color)
-        return states
+    def _go_to_producer(self, event: ControlEvent) -> None:
+        session = self.session
+        for entry in (each for each in session.hud_state.production if each.name == event.control.state.payload):
+            session.select(np.array(entry.buildings))
+            session.look_at(session.selected_entities)
+
+    def _select_gatherers(self, event: ControlEvent) -> None:
+        if isinstance(resource := event.control.state.payload, int):
+            self.session.select(self.session.hud_state.gatherers[resource])
 
     def _filter_selection(self, event: ControlEvent) -> None:
         selected = self.session.selected_entities
@@ -213,6 +212,10 @@ class GameScreen:
             self.mouse.finish_pending_order(position, None, event.modifiers)
         else:
             self.session.camera.focus = position
+
+
+def _lit_if(state: ControlState, title: str | None) -> ControlState:
+    return replace(state, checked=True) if state.tooltip and state.tooltip.name == title else state
 
 
 def _shortened(text: str) -> str:

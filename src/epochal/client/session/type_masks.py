@@ -18,8 +18,8 @@ class TypeMasks:
         self._kinds = [None, *rules.types.values()]
         trainers = {name for unit in rules.units.values() for name in unit.trained_at}
         self.is_trainer = np.array([name in trainers for name in ("", *rules.types)])
-        self.is_citizen, self.is_fisher, self.is_town, self.is_gate = (
-            self._where("role", role.__eq__) for role in ("citizen", "fisher", "town", "gate")
+        self.is_citizen, self.is_fisher, self.is_town, self.is_gate, self.is_granary = (
+            self._where("role", role.__eq__) for role in ("citizen", "fisher", "town", "gate", "granary")
         )
         self.is_soldier = (
             np.array([isinstance(kind, Unit) for kind in self._kinds]) & ~self.is_citizen & ~self.is_fisher

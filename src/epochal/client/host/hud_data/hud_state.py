@@ -1,78 +1,109 @@
 """Reads what the HUD shows from the simulation: the player's economy, and details of the selection."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from epochal.client.host.hud_data.placement_preview import free_farm_plots, preview_placement
 from epochal.client.host.hud_data.production_options import ProductionMenu
 from epochal.client.host.hud_data.selection_details import cargo_entries, detail_lines
-from epochal.client.host.messages import HudState, Ids, PlacementPreview, Position, QueueEntry
+from epochal.client.host.hud_data.standings import read_standings
+from epochal.client.host.hud_data.type_profiles import TypeProfiles
+from epochal.client.host.messages import HudState, Ids, Position, PreviewPlacement, QueueEntry
+from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.access import find_entity
-from epochal.sim.kernel.constants import SLOTS, TILE
+from epochal.sim.kernel.constants import SECOND_US, SLOTS, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Job, Task
 from epochal.sim.kernel.records import as_array
 from epochal.sim.kernel.traits import Trait
 from epochal.sim.python_state import ProductionQueue
-from epochal.sim.state import GameState
+from epochal.sim.state import Columns, GameState
 from epochal.sim.visibility import Visibility, public_status
 
 FLAGS_MAX = 32
 _WALKS = (Task.MOVE, Task.ATTACK_MOVE, Task.PATROL)
 
 
-def read_hud_state(
-    state: GameState, visibility: Visibility, selected: Ids, placement: PlacementPreview | None
-) -> HudState:
-    """`selected` must contain only entities that the player can see."""
-    player = visibility.player
-    details = (
-        tuple(detail_lines(state, find_entity(state.world, int(selected[0])), visibility)) if len(selected) == 1 else ()
-    )
-    if player is None:
-        owner = int(state.column("player", selected[:1]).sum())
-        latest = HudState(epoch=int(public_status(state)["epoch"].max()))
+class HudReader:
+    """Makes the `HudState` of one player, or of a spectator."""
+
+    def __init__(self, state: GameState, visibility: Visibility) -> None:
+        self._state, self._visibility = state, visibility
+        self._profiles = TypeProfiles(state, visibility.player)
+
+    def read(self, selected: Ids, preview_request: PreviewPlacement, scores: Columns) -> HudState:
+        state, visibility, player = self._state, self._visibility, self._visibility.player
+        selected = state.living(selected)
+        selected = selected[visibility.sees_entities(selected % SLOTS)]
+        if player is not None:
+            own = self._own_state(player, selected[state.column("player", selected) == player])
+            hud_state = replace(own, placement=preview_placement(state, player, preview_request))
+        else:
+            owner = int(state.column("player", selected[:1]).sum())
+            hud_state = _economy_of(state, owner) if owner else HudState(int(public_status(state)["epoch"].max()))
+            hud_state = replace(hud_state, cargo=cargo_entries(state, selected))
+        only = find_entity(state.world, int(selected[0])) if len(selected) == 1 else None
         return replace(
-            _economy_of(state, owner) if owner else latest, details=details, cargo=cargo_entries(state, selected)
+            hud_state,
+            details=() if only is None else tuple(detail_lines(state, only, visibility)),
+            profile=self._profiles.of_selection(selected),
+            standings=read_standings(state, player, scores),
         )
-    own = selected[state.column("player", selected) == player]
-    finished_types = np.flatnonzero(np.bincount(state.column("type", own[state.column("finished", own) != 0])))
-    producers = own[state.have_trait(own, Trait.PRODUCES)]
-    workshops = [each for each in map(state.python_state.production_queues.get, producers.tolist()) if each]
-    rallies = (rally for each in workshops for rally in (each.rally, *each.plane_rallies.values()) if rally)
-    hud_state = replace(
-        _economy_of(state, player),
-        idle_citizens=_idle_citizens(state, player),
-        details=details,
-        options=ProductionMenu(state, player).options_for([state.type_names[each] for each in finished_types]),
-        queue=_queue(state, workshops),
-        cargo=cargo_entries(state, own),
-        flags=tuple(dict.fromkeys((each.x / TILE, each.y / TILE) for each in rallies))[:FLAGS_MAX],
-        placement=placement,
-    )
-    if not len(units := own[state.column("kind", own) == EntityKind.UNIT]):
-        return hud_state
-    stance, formation = (_common_value(state.column(field, units)) for field in ("stance", "formation"))
-    flags = (*hud_state.flags, *_waypoints(state, find_entity(state.world, int(units[0]))))
-    return replace(hud_state, stance=stance, formation=formation, flags=flags)
+
+    def _own_state(self, player: int, own: Ids) -> HudState:
+        state = self._state
+        finished = own[state.column("finished", own) != 0]
+        finished_types = [
+            state.type_names[each] for each in np.flatnonzero(np.bincount(state.column("type", finished)))
+        ]
+        queues = state.python_state.production_queues
+        workshops = {
+            each: queues[each] for each in own[state.have_trait(own, Trait.PRODUCES)].tolist() if each in queues
+        }
+        rallies = (
+            rally for each in workshops.values() for rally in (each.rally, *each.plane_rallies.values()) if rally
+        )
+        hud_state = replace(
+            _economy_of(state, player),
+            options=ProductionMenu(state, player, self._profiles).options_for(finished_types),
+            queue=_queue(state, workshops),
+            cargo=cargo_entries(state, own),
+            farm_plots=free_farm_plots(state, player, finished[state.stat("role", finished) == EntityRole.GRANARY]),
+            flags=tuple(dict.fromkeys((each.x / TILE, each.y / TILE) for each in rallies))[:FLAGS_MAX],
+        )
+        if not len(units := own[state.column("kind", own) == EntityKind.UNIT]):
+            return hud_state
+        stance, formation = (_common_value(state.column(field, units)) for field in ("stance", "formation"))
+        flags = (*hud_state.flags, *_waypoints(state, find_entity(state.world, int(units[0]))))
+        return replace(hud_state, stance=stance, formation=formation, flags=flags)
 
 
 def _economy_of(state: GameState, player: int) -> HudState:
-    books = state.world.players[player]
-    return HudState(books.epoch, tuple(books.stock), books.population, state.population_limit(player))
+    books, slots = state.world.players[player], state.awake_slots()
+    slots = slots[state.entities["player"][slots] == player]
+    ids, tasks = state.column("id", slots), state.entities["order"]["task"][slots]
+    roles = state.type_stats["role"][player][state.entities["type"][slots]]
+    is_idle, gatherers = tasks == Task.IDLE.value, ids[tasks == Task.GATHER.value]
+    jobs = state.column("job", gatherers)
+    resources = np.where(jobs == Job.NONE, -1, as_array(state.world.constants.jobs)["resource"][jobs])
+    queues = state.python_state.production_queues.items()
+    return HudState(
+        books.epoch,
+        tuple(books.stock),
+        books.population,
+        state.population_limit(player),
+        idle_citizens=ids[is_idle & (roles == EntityRole.CITIZEN.value)],
+        idle_soldiers=ids[is_idle & ((roles == EntityRole.SOLDIER.value) | (roles == EntityRole.HERO.value))],
+        gatherers=tuple(gatherers[resources == each] for each in range(len(RESOURCES))),
+        production=_queue(state, {building: each for building, each in queues if each.player == player}),
+    )
 
 
 def _common_value(values: Ids) -> int | None:
     return int(values[0]) if (values == values[0]).all() else None
-
-
-def _idle_citizens(state: GameState, player: int) -> Ids:
-    slots = np.flatnonzero(as_array(state.world.awake)[: state.counters.slots_used + 1])
-    slots = slots[(state.type_stats["role"][player] == EntityRole.CITIZEN)[state.entities["type"][slots]]]
-    ids = state.column("id", slots[state.entities["player"][slots] == player])
-    return np.asarray(ids[state.entities["order"]["task"][ids % SLOTS] == Task.IDLE])
 
 
 def _waypoints(state: GameState, unit: Entity) -> Iterator[Position]:
@@ -84,11 +115,16 @@ def _waypoints(state: GameState, unit: Entity) -> Iterator[Position]:
     return ((order.x / TILE, order.y / TILE) for order in orders if order.task in _WALKS)
 
 
-def _queue(state: GameState, workshops: list[ProductionQueue]) -> tuple[QueueEntry, ...]:
-    counts = Counter(item.name for workshop in workshops for item in workshop.items)
-    shares: dict[str, float] = {}
-    for workshop in (each for each in workshops if each.items):
-        item = workshop.items[0]
-        share = 1 - max(workshop.due_us - state.now_us, 0) / max(item.time_us, 1)
-        shares[item.name] = max(shares.get(item.name, 0), round(share, 2))
-    return tuple(QueueEntry(name, count, shares.get(name, 0)) for name, count in counts.items())
+def _queue(state: GameState, workshops: Mapping[int, ProductionQueue]) -> tuple[QueueEntry, ...]:
+    buildings: defaultdict[str, list[int]] = defaultdict(list)
+    progress: dict[str, tuple[int, float]] = {}
+    for building, workshop in (each for each in workshops.items() if each[1].items):
+        for item in workshop.items:
+            buildings[item.name].append(building)
+        item, left_us = workshop.items[0], max(workshop.due_us - state.now_us, 0)
+        own = -(-left_us // SECOND_US), round(1 - left_us / max(item.time_us, 1), 2)
+        progress[item.name] = min(progress.get(item.name, own), own)
+    entries = ((name, ids, *progress.get(name, (None, 0))) for name, ids in buildings.items())
+    return tuple(
+        QueueEntry(name, len(ids), share, left_s, tuple(dict.fromkeys(ids))) for name, ids, left_s, share in entries
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
+from epochal.client.host.hud_data.type_profiles import TypeProfiles
 from epochal.client.host.messages import ProductionOption
 from epochal.data.objects import Purchase
 from epochal.sim.commands.construction import buildable
@@ -15,8 +16,8 @@ from epochal.sim.state import GameState
 class ProductionMenu:
     """The production options of one player at one tick."""
 
-    def __init__(self, state: GameState, player: int) -> None:
-        self._state, self._player, self._rules = state, player, state.rules
+    def __init__(self, state: GameState, player: int, profiles: TypeProfiles) -> None:
+        self._state, self._player, self._rules, self._profiles = state, player, state.rules, profiles
 
     def options_for(self, type_names: Collection[str]) -> tuple[ProductionOption, ...]:
         """Returns the options of finished entities of these types. Those of the next epoch come last."""
@@ -83,9 +84,9 @@ class ProductionMenu:
     def _option(
         self, verb: Any, name: str, kind: Purchase, price: list[int], reason: str | None
     ) -> tuple[bool, ProductionOption]:
-        return kind.first_epoch > self._epoch, ProductionOption(
-            verb, name, tuple(price), kind.time_s, kind.hotkey, reason
-        )
+        profile = self._profiles.of(name, self._player) if verb == "train" or getattr(kind, "attack_hp", 0) else None
+        option = ProductionOption(verb, name, tuple(price), kind.time_s, kind.hotkey, reason, profile)
+        return kind.first_epoch > self._epoch, option
 
     def _reason(self, price: list[int], check: Callable[..., object], *arguments: object) -> str | None:
         return rejection_reason(self._state, self._player, price, check, *arguments)

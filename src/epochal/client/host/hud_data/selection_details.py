@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from epochal.client.host.messages import CargoEntry, Ids
-from epochal.data.fields import RESOURCES
+from epochal.data.fields import RESOURCES, WEAPONS
 from epochal.sim.kernel.access import cargo_of, flight_of, has_trait, site_of, stats_of, work_of
 from epochal.sim.kernel.constants import HP, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
@@ -28,9 +28,9 @@ def detail_lines(state: GameState, entity: Entity, visibility: Visibility) -> It
         yield f"{100 * site.built_us // max(stats.build_us, 1)}% built"
         return
     if stats.attack and is_in(entity.kind, HARMABLE_KINDS):
-        yield f"Attack {stats.attack / HP:.5g}" + (f", range {stats.range / TILE:.2g}" if stats.range > TILE else "")
-    if entity.kind == EntityKind.UNIT:
-        yield f"Speed {stats.speed * TICKS_PER_S / TILE:.2g}"
+        yield f"{WEAPONS[stats.weapon].capitalize()} attack {stats.attack / HP:.5g}"
+    if has_trait(stats, Trait.GATHERS):
+        yield f"Speed {stats.speed * TICKS_PER_S / TILE:.2g}" + f", range {stats.range / TILE:.2g}" * bool(stats.attack)
     if site.amount:
         yield f"{site.amount:,} {RESOURCES[jobs[stats.job].resource]}"
     if visibility.knows_private_details(entity.player):

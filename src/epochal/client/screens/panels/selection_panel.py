@@ -6,7 +6,8 @@ from epochal.client.common.formatting import format_count
 from epochal.client.controls.click_orders import PendingOrder
 from epochal.client.hud.control_state import ControlState, Icon, Tooltip
 from epochal.client.hud.theme import HEALTHY, WARNING
-from epochal.client.screens.panels.command_grid import icon_of
+from epochal.client.screens.panels.production_bar import queue_button
+from epochal.client.screens.panels.tooltip_text import describe_type
 from epochal.client.session.game_session import GameSession
 from epochal.sim.kernel.traits import HARMABLE_KINDS, is_in
 
@@ -19,11 +20,8 @@ def selection_states(session: GameSession) -> dict[str, ControlState]:
         return {}
     states = _one(session, session.selected_entities[0]) if len(session.selected_entities) == 1 else _many(session)
     for index, item in enumerate(session.hud_state.queue[:QUEUE_SLOTS], 1):
-        tooltip = Tooltip(item.name, "Click to cancel one for a refund. Shift+click cancels all.")
-        count = format_count(item.count) if item.count > 1 else None
-        states[f"queue_{index}"] = ControlState(
-            count, icon=icon_of(session, item.name), share=item.share_done, tooltip=tooltip, payload=item.name
-        )
+        advice = "Click to cancel one for a refund. Shift+click cancels all."
+        states[f"queue_{index}"] = queue_button(session, item, advice)
     return states
 
 
@@ -52,9 +50,12 @@ def _one(session: GameSession, entity: np.void) -> dict[str, ControlState]:
     details = list(session.hud_state.details)
     if entity["player"] not in (0, session.player):
         details.insert(0, session.opened.player_names[entity["player"]][:20])
+    name = session.type_names[entity["type"]]
     states = {
-        "name": ControlState(session.type_names[entity["type"]]),
-        "portrait": ControlState(icon=_icon(session, entity)),
+        "name": ControlState(name),
+        "portrait": ControlState(
+            icon=_icon(session, entity), tooltip=Tooltip(name, describe_type(session.rules, name))
+        ),
         "facts": ControlState("\n".join(details[:FACTS_MAX])),
     }
     if is_in(int(entity["kind"]), HARMABLE_KINDS):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from epochal.client.common.formatting import capitalise
 from epochal.client.host.messages import ProductionOption
+from epochal.client.screens.panels.stat_text import profile_lines
 from epochal.data.effects import Effect
 from epochal.data.objects import Building, Unit
 from epochal.data.schema import GameRules, Research
@@ -12,12 +13,13 @@ ROLES = {
     "town": "Citizens deliver resources here.",
     "house": "Raises morale near a town centre or capitol.",
     "granary": "Collects food from up to eight farms next to it.",
-    "farm": "Grows food. Build it next to a granary.",
+    "farm": "Grows food. Click beside a granary for one, or on the granary for all.",
     "tower": "Shoots at enemies in range.",
     "wall": "Drag to build a line of wall.",
     "gate": "Build it on a straight run of your wall. A longer run gives a wider gate.",
     "dock": "Goes on a shore.",
 }
+WORKERS = {"citizen": "Gathers, builds and repairs.", "fisher": "Catches fish, and takes them to a dock."}
 TARGETS = {
     "anti_air": "Shoots only at aircraft.",
     "fighter": "Shoots at aircraft.",
@@ -39,30 +41,35 @@ NAMES_MAX = 2
 
 
 def describe_option(rules: GameRules, option: ProductionOption) -> str:
-    if option.verb == "build":
-        text = _building(rules, option.name, rules.buildings[option.name])
-    elif option.verb == "train":
-        text = _unit(rules.units[option.name])
+    if option.verb in ("build", "train"):
+        text = describe_type(rules, option.name)
     elif option.verb == "research":
         text = capitalise(", ".join(_gains(rules.researches[option.name])) or "unlocks later research") + "."
     else:
         text = "Advance to this epoch."
-    return f"{text} Takes {option.time_s:.0f} s.".strip()
+    is_worker = getattr(rules.units.get(option.name), "role", None) in WORKERS
+    figures = profile_lines(rules, option.profile) if option.profile and not is_worker else []
+    return "\n".join([f"{text} Takes {option.time_s:.0f} s.".strip(), *figures])
+
+
+def describe_type(rules: GameRules, name: str) -> str:
+    """Returns what a type is for, where its figures do not show that."""
+    kind = rules.types[name]
+    if isinstance(kind, Building):
+        return _building(rules, name, kind)
+    if isinstance(kind, Unit):
+        return _unit(kind)
+    return "Right-click it with gatherers selected." if kind.amount else ""
 
 
 def _unit(unit: Unit) -> str:
-    if unit.role == "citizen":
-        return "Gathers, builds and repairs."
-    if unit.role == "fisher":
-        return "Catches fish, and takes them to a dock."
-    attack = f", {unit.weapon or 'plain'} attack {unit.attack_hp:,g}" if unit.attack_hp else ""
-    facts = [
-        f"Health {unit.hp:,.0f}{attack}",
-        f"range {unit.range_tiles:.2g}" if unit.range_tiles > 1 else "",
-        f"{unit.carries.places} places" if unit.carries else "",
-        f"fuel for {unit.flight.fuel_s:g} s" if unit.flight else "",
+    uses = [
+        WORKERS.get(unit.role),
+        TARGETS.get(unit.attack_type or ""),
+        f"Has {unit.carries.places} places." if unit.carries else "",
+        "Heals the wounded." if unit.heal_hp_per_s else "",
     ]
-    return f"{', '.join(filter(None, facts))}. {TARGETS.get(unit.attack_type or '', '')}".strip()
+    return " ".join(filter(None, uses))
 
 
 def _building(rules: GameRules, name: str, building: Building) -> str:

@@ -1,0 +1,72 @@
+"""What the player is producing: the bar of all queues, the progress of an advance, and the banner at its end."""
+
+from epochal.client.common.formatting import format_count, format_time
+from epochal.client.host.messages import QueueEntry
+from epochal.client.hud import theme
+from epochal.client.hud.control_state import ControlState, Icon, Tooltip
+from epochal.client.session.game_session import GameSession
+
+ITEMS_MAX = 7
+NEWS_LENGTH_MAX = 60
+SITE_OF_JOB = {"hunt": "Deer", "farm": "Farm"}
+
+
+def production_states(session: GameSession) -> dict[str, ControlState]:
+    return {
+        f"item_{index}": queue_button(session, entry, "Click to select where it is made.")
+        for index, entry in enumerate(session.hud_state.production[:ITEMS_MAX], 1)
+    }
+
+
+def queue_button(session: GameSession, entry: QueueEntry, advice: str) -> ControlState:
+    when = "It waits its turn." if entry.left_s is None else f"Ready in {format_time(entry.left_s)}."
+    return ControlState(
+        format_count(entry.count) if entry.count > 1 else None,
+        icon=icon_of(session, entry.name),
+        share=entry.share_done,
+        tooltip=Tooltip(entry.name, f"{when} {advice}"),
+        payload=entry.name,
+    )
+
+
+def epoch_states(session: GameSession) -> dict[str, ControlState]:
+    epoch, names = session.hud_state.epoch, list(session.rules.epochs)
+    states = {
+        "epoch": ControlState(names[epoch]),
+        "next": ControlState(f"Epoch {epoch + 1} of {len(names)}", color=theme.MUTED),
+    }
+    for entry in (each for each in session.hud_state.production if each.name in session.rules.epochs):
+        when = "is queued" if entry.left_s is None else f"in {format_time(entry.left_s)}"
+        states |= {"next": ControlState(f"{entry.name} {when}"), "advance": ControlState(share=entry.share_done)}
+    return states
+
+
+def arrival_states(session: GameSession) -> dict[str, ControlState]:
+    """Returns the banner of a new epoch, which names what can now be built and trained."""
+    epoch, rules, news = session.hud_state.epoch, session.rules, list[str]()
+    built = {name: kind for name, kind in rules.buildings.items() if kind.built == "freely"}
+    trained = {name: kind for name, kind in rules.units.items() if kind.trained_at}
+    for name, kind in (built | trained).items():
+        if kind.first_epoch == epoch and " - " not in name and len(", ".join([*news, name])) <= NEWS_LENGTH_MAX:
+            news.append(name)
+    return {
+        "epoch": ControlState(list(rules.epochs)[epoch]),
+        "news": ControlState(f"New: {', '.join(news)}" if news else ""),
+    }
+
+
+def icon_of(session: GameSession, name: str) -> Icon:
+    """Returns the icon of a type, a research or an epoch."""
+    rules = session.rules
+    if name in rules.types:
+        return session.icon(name)
+    if name not in rules.researches:
+        return Icon(color=theme.GOLD, glyph="★")
+    research = rules.researches[name]
+    if research.upgrades:
+        return session.icon(next(iter(research.upgrades.values())), "▲")
+    sites = {site.job: each for each, site in rules.sites.items()} | SITE_OF_JOB
+    improved = [sites[job] for job in research.jobs if sites.get(job) in rules.types]
+    if any(each.applies_to in (["citizens"], []) and not each.job for each in research.effects.values()):
+        improved += [each for each, unit in rules.units.items() if unit.role == "citizen"]
+    return session.icon([*improved, *research.researched_at][0], "+")
