@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from lastro.lab.ui_model import Button, Size, View
     from lastro.ui.clicking import ClickResult
     from lastro.ui.linting.lint import LintResult
+    from lastro.ui.linting.mapping_check import MappingReport
     from lastro.ui.screens import ScreenNavigator
     from lastro.ui.screenshots.diff import DiffResult
 
@@ -320,9 +321,23 @@ def _print_lint(lint: LintResult) -> None:
     ]
     if rows:
         console.print(table(("problem", "control", "detail", "screens", "sizes"), rows))
+    if lint.mapping:
+        _print_mapping(console, lint.mapping)
     if lint.unseen:
         console.print(text(f"  optional controls that were never shown: {abridge(lint.unseen)}", "dim"))
     _print_warnings(console, lint.doubts)
+
+
+def _print_mapping(console: Console, report: MappingReport) -> None:
+    places = f", with centres allowed {report.within_percent:g}% of the window apart" * bool(report.within_percent)
+    console.print(text(f"  compared {counted(report.compared, 'row')} through the engine's mapping{places}"))
+    reasons: dict[tuple[str, str], list[str]] = {}
+    for each in report.accepted:
+        reasons.setdefault((each.kind, each.why), []).append(each.control)
+    if rows := [(text(kind, "dim"), text(abridge(names)), text(why)) for (kind, why), names in reasons.items()]:
+        console.print(table(("accepted", "controls", "why"), rows))
+    if report.unmapped:
+        console.print(text(f"  not in the mapping, and so not compared: {abridge(report.unmapped)}", "yellow"))
 
 
 def _print_clicked(clicked: ClickResult) -> None:

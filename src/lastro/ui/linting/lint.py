@@ -16,6 +16,8 @@ from lastro.lab.ui_driver.input import perform_step
 from lastro.lab.ui_model import Size, View, Window
 from lastro.ui.linting.dead_controls import DeadControlFinder
 from lastro.ui.linting.layout_check import check_layout
+from lastro.ui.linting.mapping import read_mapping
+from lastro.ui.linting.mapping_check import MappingChecker, MappingReport
 from lastro.ui.linting.problems import LintProblem, ProblemList
 from lastro.ui.linting.reference import ReferenceTables, own_reference, read_reference
 from lastro.ui.linting.reference_check import ReferenceChecker
@@ -40,6 +42,8 @@ class LintResult:
     """What could not be checked, and why."""
     unseen: Sequence[str]
     """The reference's optional controls that no screen showed."""
+    mapping: MappingReport | None = None
+    """None unless the reference was compared through the engine's mapping."""
 
     @property
     def verdict(self) -> Verdict:
@@ -59,14 +63,28 @@ def lint(
     tolerance_pixels: float = TOLERANCE_PIXELS,
     press: bool = True,
 ) -> LintResult:
-    tables = _choose_reference(navigator, reference, renames)
-    sizes = list(dict.fromkeys(sizes or navigator.interface.sizes))
+    tables = by_label = _choose_reference(navigator, reference, renames)
+    sizes, mapping_checker = list(dict.fromkeys(sizes or navigator.interface.sizes)), None
+    mapping = read_mapping(navigator.interface.tables, navigator.name) if reference and not renames else None
+    if mapping and tables and mapping.fits(tables):
+        mapping_checker, by_label = (
+            MappingChecker(mapping, tables, tolerance_pixels),
+            _choose_reference(navigator, None, ()),
+        )
+        # First, because tooltips are brought out only at the first size.
+        sizes = list(dict.fromkeys([mapping_checker.size, *sizes]))
     experiments = [navigator.plan(screen, sizes[0]) for screen in navigator.screens(screens)]
-    linter = _Linter(navigator, ReferenceChecker(tables, tolerance_pixels) if tables else None, sizes)
+    linter = _Linter(
+        navigator, ReferenceChecker(by_label, tolerance_pixels) if by_label else None, mapping_checker, sizes
+    )
     for done, experiment in enumerate(experiments):
         navigator.report("checking screens", done, len(experiments))
         linter.check(experiment, press=press)
     navigator.report("checking screens", len(experiments), len(experiments))
+    problems, doubts, report = linter.problems(is_whole=not screens), linter.doubts, None
+    if mapping_checker:
+        differences, report = mapping_checker.finish(is_whole=not screens and not doubts)
+        problems, doubts = problems + differences, doubts + mapping_checker.doubts()
     return LintResult(
         engine=navigator.name,
         reference=tables.source if tables else None,
@@ -74,9 +92,10 @@ def lint(
         sizes=list(map(size_name, sizes)),
         controls=len(linter.paths),
         presses=linter.dead_controls.tried,
-        problems=linter.problems(is_whole=not screens),
-        doubts=linter.doubts or ["no screen shows a control"] * (not linter.paths),
+        problems=problems,
+        doubts=doubts or ["no screen shows a control"] * (not linter.paths),
         unseen=linter.reference_checker.unseen() if linter.reference_checker else [],
+        mapping=report,
     )
 
 
@@ -105,9 +124,14 @@ def _views(window: Window, sizes: Sequence[Size]) -> Iterator[View]:
 
 class _Linter:
     def __init__(
-        self, navigator: ScreenNavigator, reference_checker: ReferenceChecker | None, sizes: Sequence[Size]
+        self,
+        navigator: ScreenNavigator,
+        reference_checker: ReferenceChecker | None,
+        mapping_checker: MappingChecker | None,
+        sizes: Sequence[Size],
     ) -> None:
         self.reference_checker, self.dead_controls = reference_checker, DeadControlFinder(navigator)
+        self._mapping_checker = mapping_checker
         self.doubts: list[str] = []
         self.paths: set[str] = set()
         self._navigator, self._sizes, self._problems = navigator, sizes, ProblemList()
@@ -138,6 +162,8 @@ class _Linter:
 
     def _check_view(self, view: View, screen: str) -> None:
         self.paths.update(each.path for each in shown_controls(view))
+        if self._mapping_checker:
+            self._mapping_checker.check(view, screen)
         found = list(self.reference_checker.check(view)) if self.reference_checker else []
         suspects = {each.control for each in found if each.kind in ("misplaced", "extra", "kind")}
         self._problems.add([*found, *check_layout(view, suspects)], screen, size_name(view.size))

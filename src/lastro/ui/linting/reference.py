@@ -39,6 +39,8 @@ class PositionedRow(_Row):
     """A form or a control in the tables, with its label and edges."""
 
     label: str
+    id: Any = None
+    """In an export, its row's position. A mapping names it by this."""
     edges: Annotated[dict[Literal["left", "top", "right", "bottom"], _Edge], pydantic.Field(min_length=4)] | None = None
 
     def rectangle(self, parent: Rectangle, scale: float) -> Rectangle | None:
@@ -59,6 +61,7 @@ class FormRow(PositionedRow):
     """A form in the tables."""
 
     controls: list[ControlRow] = []
+    backgrounds: list[PositionedRow] = []
 
 
 class _Tables(_Row):

@@ -80,10 +80,17 @@ class ReferenceChecker:
     def _check_position(
         self, path: str, actual: Rectangle, row: PositionedRow, parent: Rectangle, scale: float
     ) -> Iterator[LintProblem]:
-        if expected := row.rectangle(parent, scale):
-            gap_pixels = max(abs(one - other) for one, other in zip(sides(actual), sides(expected), strict=True))
-            if gap_pixels > self._tolerance_pixels:
-                yield LintProblem("misplaced", path, f"is at {show_rectangle(actual)}, not {show_rectangle(expected)}")
+        if (expected := row.rectangle(parent, scale)) and edge_gap(actual, expected) > self._tolerance_pixels:
+            yield LintProblem("misplaced", path, f"is at {show_rectangle(actual)}, not {show_rectangle(expected)}")
+
+
+def edge_gap(actual: Rectangle, expected: Rectangle) -> float:
+    return max(abs(one - other) for one, other in zip(sides(actual), sides(expected), strict=True))
+
+
+def text_problems(path: str, text: str, row: ControlRow) -> Iterator[LintProblem]:
+    if row.text is not None and row.text.split() != text.split():
+        yield LintProblem("text", path, f"reads {quote(text)}, not {quote(row.text)}")
 
 
 def show_rectangle(rectangle: Rectangle) -> str:
@@ -94,8 +101,7 @@ def _check_attributes(shown: ShownControl, row: ControlRow) -> Iterator[LintProb
     control = shown.control
     if row.kind not in (UNKNOWN, control.kind):
         yield LintProblem("kind", shown.path, f"has the kind {control.kind!r}, not {row.kind!r}")
-    if row.text is not None and row.text.split() != control.text.split():
-        yield LintProblem("text", shown.path, f"reads {quote(control.text)}, not {quote(row.text)}")
+    yield from text_problems(shown.path, control.text, row)
     if row.hotkey is not None and _keys(row.hotkey) != _keys(control.hotkey):
         yield LintProblem("hotkey", shown.path, f"has the hotkey {quote(control.hotkey)}, not {quote(row.hotkey)}")
 
