@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -15,6 +16,21 @@ from lastro.core.job_count import default_jobs
 from lastro.core.processes.child import Child
 
 MEMORY_FOLDER, MEMORY_FREE_MIN = "/dev/shm", 6 * 2**30
+FIRST_FILES = (
+    "test_regression_scenarios.py",
+    "test_init_hides_nothing.py",
+    "test_sweep.py",
+    "test_explore.py",
+    "test_billing_example.py",
+    "test_manual_examples.py",
+    "test_record_files.py",
+    "test_fresh_cases.py",
+    "test_private_folders.py",
+    "test_bootstrap.py",
+)
+"""Only the first needs the simulation, so one worker compiles it while the others have work."""
+LAST_FOLDERS = [Path(__file__).parent / "lastro" / name for name in ("core", "memory", "records")]
+"""Their files are short, so the workers end together."""
 
 
 def pytest_configure(config):
@@ -22,6 +38,9 @@ def pytest_configure(config):
     # The tests themselves fill the cores, so a command's own workers and threads would only add their start-up.
     # Those that are about several workers pass --jobs.
     os.environ.update(LASTRO_JOBS="1", OPENBLAS_NUM_THREADS="1")
+    # Otherwise `python3` may be a version manager's shell script, which takes eight times as long to start.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    collect_rarely()
     if "TMPDIR" not in os.environ and _can_hold_temporary_files(MEMORY_FOLDER):
         os.environ["TMPDIR"] = tempfile.tempdir = MEMORY_FOLDER
 
@@ -40,10 +59,14 @@ def pytest_xdist_auto_num_workers():
     return min(default_jobs() + 1, 8)
 
 
+def pytest_collection_modifyitems(items):
+    ranks = {name: rank for rank, name in enumerate(FIRST_FILES)}
+    items.sort(key=lambda item: ranks.get(item.path.name, len(ranks) + (item.path.parent in LAST_FOLDERS)))
+
+
 def pytest_collection_finish():
     """All is imported by now, and every full collection would go through it."""
     gc.freeze()
-    collect_rarely()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -23,7 +23,7 @@ def run(*command, **options):
     return done
 
 
-def install(source, target):
+def install(source, target, *options):
     """Only Lastro itself, so the test needs no network. Its dependencies are this environment's."""
     run(
         sys.executable,
@@ -31,6 +31,7 @@ def install(source, target):
         "pip",
         "install",
         "--no-deps",
+        *options,
         "--no-build-isolation",
         "--no-index",
         "--target",
@@ -97,7 +98,7 @@ def test_a_git_url_installs_what_the_wheel_does(from_wheel, tmp_path):
         ["-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "Add"],
     ):
         run("git", *step, cwd=repository)
-    install(f"git+{repository.as_uri()}", tmp_path / "site")
+    install(f"git+{repository.as_uri()}", tmp_path / "site", "--no-compile")
     for package in ("lastro", "epochal"):
         assert (
             files_of(tmp_path / "site" / package)

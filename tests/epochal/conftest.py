@@ -1,5 +1,6 @@
 """Fixtures for all of Epochal's tests."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -14,6 +15,8 @@ from epochal.match.match import load_compiled_systems
 def compiled_simulation():
     """Compiles the simulation, or loads it from the cache, before any test runs."""
     load_compiled_systems()
+    gc.collect()
+    gc.freeze()  # Each full collection would go through all of Numba's objects.
 
 
 @pytest.fixture

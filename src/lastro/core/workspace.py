@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -147,12 +148,18 @@ class Workspace:
 
     def name_of(self, path: Path) -> str:
         """The normalised path relative to the root, with forward slashes."""
-        return Path(os.path.relpath(self.root / path, self.root)).as_posix()
+        return os.path.relpath(self.root / path, self.root).replace(os.sep, "/")
 
     def lies_in(self, path: Path | str, places: Iterable[str]) -> bool:
         """Whether it is one of these files, or inside one of these folders."""
-        whole = Path(os.path.normpath(self.root / path))
-        return any(whole.is_relative_to(os.path.normpath(self.root / place)) for place in places)
+        whole = _as_prefix(self.root, path)
+        return any(whole.startswith(_as_prefix(self.root, place)) for place in places)
+
+
+@lru_cache(maxsize=4096)
+def _as_prefix(root: Path, path: Path | str) -> str:
+    """The normalised path and a final separator. Each run asks about the same few, and `pathlib` is slow."""
+    return os.path.normcase(os.path.normpath(root / path)).rstrip(os.sep) + os.sep
 
 
 def find_workspace() -> Workspace | None:

@@ -8,9 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from lastro.binary.analysis import with_binary
 from lastro.core.workspace import Workspace
-from lastro.coverage.basic_blocks import count_blocks
 from lastro.coverage.model import NoCoverageError, Tally
 from lastro.lab.plain_programs.runner import Launch
 from lastro.lab.provenance.engine_files import is_source_of_a_build
@@ -66,6 +64,10 @@ class Valgrind:
         return bool(found)
 
     def tally(self) -> Tally:
+        # Imported late, since the disassembler is slow to import and other kinds of original do not need it.
+        from lastro.binary.analysis import with_binary
+        from lastro.coverage.basic_blocks import count_blocks
+
         tallies = [
             with_binary(self._root / name, partial(count_blocks, name=name, executed=executed))
             for name, executed in self._executed.items()

@@ -18,7 +18,8 @@ def margin_of_mean(values: Sequence[float]) -> float:
 
 def proportion_interval(hits: int, trials: int) -> tuple[float, float]:
     """Wilson's interval for a proportion. It does not shrink to a point when all the trials agree."""
-    from scipy.stats import binomtest
-
-    interval = binomtest(hits, trials).proportion_ci(CONFIDENCE, method="wilson")
-    return float(interval.low), float(interval.high)
+    # SciPy has this too, in a module that takes most of a second to import.
+    z = statistics.NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+    centre = (hits + z**2 / 2) / (trials + z**2)
+    margin = z * math.sqrt(hits * (trials - hits) / trials + z**2 / 4) / (trials + z**2)
+    return 0.0 if hits == 0 else centre - margin, 1.0 if hits == trials else centre + margin

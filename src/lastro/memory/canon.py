@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote
 from lastro.memory.canon_pages import find_pages, invalid_citations
@@ -76,6 +74,8 @@ def check_page(index: NoteIndex, topic: str, path: Path) -> Iterator[FileProblem
 
 def _statements(body: str) -> Iterator[tuple[int, str]]:
     """Each paragraph, list item and table row, but not a heading, a comment or a line that leads into a list."""
+    from markdown_it import MarkdownIt  # Every check imports this module, and most workspaces have no page.
+
     lines = body.split("\n")
     is_heading_row = False
     for token in MarkdownIt().enable("table").disable("inline").parse(body):

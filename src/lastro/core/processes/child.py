@@ -16,7 +16,7 @@ from typing import IO, Any, BinaryIO, Self
 import psutil
 
 from lastro.core.errors import BadInputError
-from lastro.core.processes import tree
+from lastro.core.processes import watcher as watcher_script
 from lastro.core.processes.command_line import windows_command_line
 from lastro.core.processes.tree import ProcessTree, end_trees
 
@@ -246,9 +246,9 @@ def _inheriting(handle: int | None) -> dict[str, Any]:
 
 @functools.cache
 def _watcher() -> subprocess.Popen[bytes]:
-    """The process that ends all the children of this one if it is killed. See `tree`."""
+    """The process that ends all the children of this one if it is killed. See the module `watcher`."""
     watcher = subprocess.Popen(
-        [*PYTHON, tree.__file__],
+        [*PYTHON, watcher_script.__file__],
         bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,

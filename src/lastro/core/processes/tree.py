@@ -2,16 +2,13 @@
 
 A tree is a process that leads a session, the rest of that session, and the descendants of them all. A daemon, which
 has both left the session and lost its parent, is left alone: a build server or a shared SSH link is meant to stay.
-
-Run as a script, this is the watcher. It reads `+PID` and `-PID` lines, and ends the trees that are still listed
-when its stdin closes, which happens however the writer dies. That is why this file imports nothing from Lastro.
 """
 
 import os
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 import psutil
@@ -19,6 +16,8 @@ import psutil
 GRACE_S = 2
 """The time between SIGTERM and SIGKILL."""
 POLL_S = 0.005
+START_TIME_ERROR_S = 2
+"""Linux gives start times from the time of its boot, which it knows only to the second."""
 
 
 class ProcessTree:
@@ -96,16 +95,14 @@ def _is_younger(child: psutil.Process, parent: psutil.Process) -> bool:
         return False
 
 
-def _watch() -> None:
-    trees = {}
-    for line in sys.stdin:
-        leader_id = int(line[1:])
-        if line.startswith("+"):
-            trees[leader_id] = ProcessTree(leader_id)
-        else:
-            trees.pop(leader_id, None)
-    end_trees(list(trees.values()))
+def end_abandoned_trees(ages_s: Mapping[int, float]) -> None:
+    """End the trees of these leaders, each of which was started at least so long ago."""
+    end_trees([ProcessTree(pid) for pid, age_s in ages_s.items() if not _is_newer(pid, age_s)])
 
 
-if __name__ == "__main__":
-    _watch()
+def _is_newer(pid: int, age_s: float) -> bool:
+    """Whether the id has since been given to another process."""
+    try:
+        return time.time() - psutil.Process(pid).create_time() < age_s - START_TIME_ERROR_S
+    except psutil.Error:
+        return False

@@ -4,10 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from referencing import Registry
-from referencing.exceptions import Unresolvable
-from referencing.jsonschema import DRAFT202012
-
 from lastro.core.errors import EngineError
 
 Schema = Mapping[str, Any]
@@ -21,7 +17,7 @@ class SchemaAlternatives:
     """The alternatives that a schema allows, with references followed and each `allOf` merged."""
 
     def __init__(self, root: Schema) -> None:
-        self._resolver = Registry().resolver_with_root(DRAFT202012.create_resource(root))
+        self._root = root
         self.top = self.of(root)
 
     def of(self, schema: Schema | bool, depth: int = 0) -> list[Schema]:
@@ -41,8 +37,14 @@ class SchemaAlternatives:
         groups += [[part] for part in schema.get("allOf", ())]
         if "$ref" not in schema:
             return groups
+        # Imported late, since it is slow to import and most schemas have no reference.
+        from referencing import Registry
+        from referencing.exceptions import Unresolvable
+        from referencing.jsonschema import DRAFT202012
+
+        resolver = Registry().resolver_with_root(DRAFT202012.create_resource(self._root))
         try:
-            return [*groups, [self._resolver.lookup(schema["$ref"]).contents]]
+            return [*groups, [resolver.lookup(schema["$ref"]).contents]]
         except Unresolvable:
             problem = f"the engine's command schema refers to {schema['$ref']!r}, which it does not contain"
             raise EngineError(f"{problem}; put what it needs in its $defs") from None

@@ -8,8 +8,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-import numpy as np
-
+from lastro.core.lazy_imports import np
 from lastro.core.names import quote, suggest, unknown
 from lastro.lab.engine import Batch, Field, GaugeValue
 from lastro.lab.protocol.lines import ProtocolLine

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
@@ -263,16 +264,26 @@ def read_start(path: Path) -> bytes:
 
 def _mentions(workspace: Workspace, text: bytes, location: PurePosixPath) -> Iterator[str]:
     listings = {folder: _entries(workspace.root / folder) for folder in {PurePosixPath(), location.parent}}
-    for word in {os.fsdecode(word).removeprefix("./") for word in _WORD.findall(text)}:
+    by_first_part, patterns = _possible_paths(text, location.suffix)
+    for folder, entries in listings.items():
+        # Most words name nothing, and a look at the folder's entries is quicker than one at the disk.
+        paths = (path for entry in by_first_part.keys() & entries for path in by_first_part[entry])
+        files = [path for path in paths if is_existing_file(workspace.root / folder / path)]
+        yield from files_in(workspace, [str(folder / each) for each in (*files, *patterns)])
+
+
+@lru_cache(maxsize=16)
+def _possible_paths(text: bytes, suffix: str) -> tuple[dict[str, list[str]], list[str]]:
+    """The paths that the words of some code could stand for, by their first part, and its glob patterns."""
+    paths = set()
+    for word in (os.fsdecode(word).removeprefix("./") for word in set(_WORD.findall(text))):
         module = word.strip(".").replace(".", "/")
-        spellings = [word, word.lstrip("/"), *([module + location.suffix] if location.suffix else [])]
-        spellings += [f"{module}/__init__.py"] * (location.suffix == ".py")
-        for folder, entries in listings.items():
-            for spelling in spellings:
-                # Most words name nothing, and a look at the folder's entries is quicker than one at the disk.
-                is_file = spelling.partition("/")[0] in entries and is_existing_file(workspace.root / folder / spelling)
-                if is_file or _GLOB.fullmatch(spelling):
-                    yield from files_in(workspace, [str(folder / spelling)])
+        paths.update([word, word.lstrip("/")], [module + suffix] * bool(suffix))
+        paths.update([f"{module}/__init__.py"] * (suffix == ".py"))
+    by_first_part: dict[str, list[str]] = {}
+    for path in paths:
+        by_first_part.setdefault(path.partition("/")[0], []).append(path)
+    return by_first_part, [path for path in paths if "*" in path and _GLOB.fullmatch(path)]
 
 
 def _entries(folder: Path) -> set[str]:
@@ -290,9 +301,10 @@ def expand_command_words(command: Sequence[str]) -> Iterator[str]:
                 yield part.partition("=")[2]
 
 
-def split_script(script: str) -> list[str]:
+@lru_cache(maxsize=256)
+def split_script(script: str) -> tuple[str, ...]:
     lexer = shlex.shlex(script, posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     with suppress(ValueError):
-        return list(lexer)
-    return []
+        return tuple(lexer)
+    return ()

@@ -23,8 +23,9 @@ print(os.getpid(), *(child.pid for child in children), flush=True)
 sys.stdin.read() if "polite" in sys.argv else time.sleep(60)
 """
 SUPERVISOR = f"""
-import sys, time
+import signal, sys, time
 from lastro.core.processes.child import Child
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
 child = Child([sys.executable, "-c", {FAMILY!r}], pipes=True)
 print(child.stdout.readline().decode(), flush=True)
 time.sleep(60)
@@ -68,6 +69,14 @@ def test_nothing_outlives_the_supervisor(number):
     while living(everyone) and time.monotonic() < deadline_s:
         time.sleep(0.02)
     assert not living(everyone)
+
+
+def test_the_watcher_spares_a_process_that_is_younger_than_the_one_that_had_its_id():
+    with Child(["sleep", "60"]) as child:
+        process_tree.end_abandoned_trees({child.pid: 3_600})
+        assert child.poll() is None
+        process_tree.end_abandoned_trees({child.pid: 0})
+        assert child.wait() == -signal.SIGTERM
 
 
 def test_the_tail_is_bounded_and_has_both_outputs(tmp_path):
