@@ -88,7 +88,7 @@ def _set_full_screen(window: pygame.Window, is_on: bool) -> None:
     else:
         window.set_windowed()
     # Otherwise the pointer would leave for a second monitor instead of scrolling at the edge.
-    window.mouse_grab = is_on
+    window.grab_mouse = is_on
 
 
 def _take_screenshot(app: App, stage: Stage, screen: moderngl.Framebuffer, folder: Path) -> None:

@@ -150,6 +150,10 @@ def has_hurt_red(match):
     return ((blows["source_player"] == BLUE) & (blows["player"] == RED)).any()
 
 
+def settings_text(folder):
+    return "".join(each.read_text() for each in folder.glob("settings.toml"))
+
+
 def start_skirmish(player):
     player.focus_window()
     player.wait_for_form("guide")
@@ -221,6 +225,13 @@ def test_a_person_gathers_builds_trains_fights_saves_and_loads(player):
     player.wait_for_form("clock")
     loaded = player.plays_until(lambda match: match.tick > before.tick, "the loaded game to go on")
     assert loaded.scheduled_commands == before.scheduled_commands and not attack_ticks(loaded)
+
+    player.xdotool("key", "F9")
+    player.until(lambda: list(player.folder.glob("screenshots/*.png")), "the screenshot")
+    for line in ("full_screen = true", "full_screen = false"):
+        player.xdotool("key", "alt+Return")
+        player.until(lambda line=line: line in settings_text(player.folder), line)
+    player.xdotool("windowsize", player.window, *player.size, "windowmove", player.window, 0, 0)
 
     player.xdotool("key", "F10", "m")
     player.wait_for_form("menu")
