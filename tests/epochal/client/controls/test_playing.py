@@ -91,16 +91,16 @@ def test_attack_move_queues_patrol_stances_and_formations(tmp_path):
     client.wait(0.1)
     assert tasks(client, "Spearman") == {Task.ATTACK_MOVE}
     assert set(client.entities("Spearman")["queued_count"]) == {1} and len(client.session.hud_state.flags) == 2
-    client.key("P")
+    client.key("Z")
     client.click(16, 16)
-    client.key("C")
+    client.key("Alt+D")
     client.press("Formation: wedge")
     client.wait(0.1)
     spearmen = client.entities("Spearman")
     assert tasks(client, "Spearman") == {Task.PATROL}
     assert (set(spearmen["stance"]), set(spearmen["formation"])) == ({Stance.STAND_GROUND}, {Formation.WEDGE})
     assert client.control("Formation: wedge").state.checked and not client.control("Formation: line").state.checked
-    client.key("Q")
+    client.key("P")
     client.wait(0.1)
     assert tasks(client, "Spearman") == {Task.IDLE}
 
