@@ -47,6 +47,11 @@ class Binary:
         return stages.read_image(self.structure)
 
     @cached_property
+    def image_alone(self) -> Image:
+        """The same image, for a caller that needs no classes. It is cached too, since LIEF is slow to import."""
+        return stages.read_image(self._stage("image", lambda database: stages.store_image(database, self._data)))
+
+    @cached_property
     def outline(self) -> Image:
         """The image without its bytes, which is all that most queries need."""
         return stages.read_image(self.structure, without_bytes=True)

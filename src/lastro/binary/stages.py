@@ -1,7 +1,7 @@
-"""The two stages of the analysis, stored as SQLite tables.
+"""The stages of the analysis, stored as SQLite tables.
 
 The structure stage is quick, and finds the sections, classes and vtables. The code stage reads all the code, and finds
-the functions, cross-references and strings.
+the functions, cross-references and strings. The image stage has only the sections, for live sessions.
 """
 
 import json
@@ -19,9 +19,11 @@ if TYPE_CHECKING:
     from lastro.binary.code.index import CodeIndex
 
 # A column needs its type for SQLite to use its index in a join.
-STRUCTURE_SCHEMA = """
+IMAGE_SCHEMA = """
 CREATE TABLE image (json);
 CREATE TABLE sections (name, address, size, is_code, data);
+"""
+STRUCTURE_SCHEMA = """
 CREATE TABLE classes (address INTEGER PRIMARY KEY, name, mangled, bases);
 CREATE TABLE vtables (address INTEGER PRIMARY KEY, class INTEGER, offset INTEGER, base, slot_count, functions, kinds);
 CREATE TABLE slots (
@@ -39,6 +41,19 @@ VTABLE_HEAD_POINTERS = 2
 """In the Itanium ABI, code refers to a table by its start, which is this far before its first slot."""
 
 
+def store_image(database: Database, data: bytes) -> None:
+    from lastro.binary.loading import load_image
+
+    _insert_image(database, load_image(data))
+
+
+def _insert_image(database: Database, image: Image) -> None:
+    database.executescript(IMAGE_SCHEMA)
+    fields = {name: value for name, value in vars(replace(image, sections=[])).items() if not name.startswith("_")}
+    _insert(database, "image", [(json.dumps(fields),)])
+    _insert(database, "sections", ((s.name, s.address, s.size, s.is_code, s.data) for s in image.sections))
+
+
 def store_structure(database: Database, data: bytes) -> None:
     from lastro.binary.loading import load_image
     from lastro.binary.rtti import find_classes
@@ -46,10 +61,8 @@ def store_structure(database: Database, data: bytes) -> None:
     image = load_image(data)
     classes = find_classes(image)
     vtables = [(each, vtable) for each in classes for vtable in each.vtables]
+    _insert_image(database, image)
     database.executescript(STRUCTURE_SCHEMA)
-    fields = {name: value for name, value in vars(replace(image, sections=[])).items() if not name.startswith("_")}
-    _insert(database, "image", [(json.dumps(fields),)])
-    _insert(database, "sections", ((s.name, s.address, s.size, s.is_code, s.data) for s in image.sections))
     _insert(database, "classes", ((c.address, c.name, c.mangled, json.dumps([*map(asdict, c.bases)])) for c in classes))
     _insert(database, "vtables", (_vtable_row(each, vtable) for each, vtable in vtables))
     _insert(

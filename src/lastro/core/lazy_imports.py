@@ -8,7 +8,7 @@ __all__ = ["lazy_getattr", "np"]
 
 
 class _LazyNumPy:
-    """Stands for NumPy, and imports it on first use. Most comparisons of plain programs never use it."""
+    """Stands for NumPy, and imports it on first use. Many commands never use it."""
 
     def __getattr__(self, name: str) -> Any:
         value = vars(self)[name] = getattr(import_module("numpy"), name)

@@ -21,6 +21,7 @@ def example_game(example_game_profiles, tmp_path, monkeypatch):
     (tmp_path / "lastro.toml").write_text("format = 1\n")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LASTRO_LIVE", str(tmp_path / "live"))
+    monkeypatch.setenv("LASTRO_CACHE", str(example_game_profiles.with_name("live-cache")))
     yield ExampleGameWorkspace(tmp_path)
     for address in tmp_path.glob("live/*/daemon.json"):
         with suppress(psutil.Error, FileNotFoundError):

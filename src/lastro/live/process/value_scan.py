@@ -1,18 +1,21 @@
 """Value scanning: finds a value's address by keeping only the addresses that pass each of several scans."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from lastro.core.errors import BadInputError
+from lastro.core.lazy_imports import np
 from lastro.core.names import match_name
 from lastro.live.process.memory import ProcessMemory
 from lastro.live.structures import to_json_value
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 CHUNK_BYTES = 2**20
 SEARCHED_BYTES_MAX = 2**30

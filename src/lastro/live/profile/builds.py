@@ -77,7 +77,6 @@ def _pe_header_fields(build: ProgramBuild) -> tuple[int, int]:
 
 @functools.lru_cache(maxsize=2)
 def _load(program: Path, _sha256: str) -> Image:
-    from lastro.binary.loading import load_image
+    from lastro.binary.analysis import with_binary
 
-    with in_file(program):
-        return load_image(program.read_bytes())
+    return with_binary(program, lambda binary: binary.image_alone)

@@ -27,6 +27,16 @@ MEASURES = {
 }
 POURS = [{"t": 0, "do": "pour", "tank": "North", "litres": 2, "note": "=1+1"}]
 SWEEP = ["lab", "sweep", "case.json", "--grid", "pump.factor=1,3"]
+DASK = """
+import gc
+gc.disable()
+import dask, distributed, runpy
+gc.freeze()
+gc.enable()
+dask.config.set({"distributed.worker.profile.enabled": False})
+runpy.run_module("dask", run_name="__main__")
+"""
+"""`python -m dask`, without the collections during its imports and without its sampling profiler."""
 
 
 def write_case(bench, **changes):
@@ -135,7 +145,7 @@ class TestCluster:
             yield
 
     def start(self, *words, env=None):
-        return self.children.enter_context(Child([sys.executable, "-m", "dask", *words, *self.LOOPBACK], env=env))
+        return self.children.enter_context(Child([sys.executable, "-c", DASK, *words, *self.LOOPBACK], env=env))
 
     def workers(self, total, *environments):
         started = [self.start("worker", "--no-nanny", "--nthreads", "2", env=each) for each in environments]
