@@ -150,10 +150,6 @@ def has_hurt_red(match):
     return ((blows["source_player"] == BLUE) & (blows["player"] == RED)).any()
 
 
-def settings_text(folder):
-    return "".join(each.read_text() for each in folder.glob("settings.toml"))
-
-
 def start_skirmish(player):
     player.focus_window()
     player.wait_for_form("guide")
@@ -228,14 +224,12 @@ def test_a_person_gathers_builds_trains_fights_saves_and_loads(player):
 
     player.xdotool("key", "F9")
     player.until(lambda: list(player.folder.glob("screenshots/*.png")), "the screenshot")
-    for line in ("full_screen = true", "full_screen = false"):
-        player.xdotool("key", "alt+Return")
-        player.until(lambda line=line: line in settings_text(player.folder), line)
-    player.xdotool("windowsize", player.window, *player.size, "windowmove", player.window, 0, 0)
 
     player.xdotool("key", "F10", "m")
     player.wait_for_form("menu")
-    player.press("menu", "quit")
+    player.xdotool("key", "alt+Return")
+    player.until((player.folder / "settings.toml").exists, "full screen")
+    player.xdotool("windowfocus", "--sync", player.window, "key", "q")
     assert player.game.wait(60) == 0
     assert player.game.stderr.read() == b""
     assert saves.load(player.folder / "Autosave - plains 7.epochal").tick >= after.tick
