@@ -275,7 +275,7 @@ def _mentions(workspace: Workspace, text: bytes, location: PurePosixPath) -> Ite
 @lru_cache(maxsize=16)
 def _possible_paths(text: bytes, suffix: str) -> tuple[dict[str, list[str]], list[str]]:
     """The paths that the words of some code could stand for, by their first part, and its glob patterns."""
-    paths = set()
+    paths: set[str] = set()
     for word in (os.fsdecode(word).removeprefix("./") for word in set(_WORD.findall(text))):
         module = word.strip(".").replace(".", "/")
         paths.update([word, word.lstrip("/")], [module + suffix] * bool(suffix))
