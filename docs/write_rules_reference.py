@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from epochal.data import ai, effects, maps, objects, schema
+from epochal.data import abilities, ai, customisation, effects, maps, objects, schema
 from epochal.data.load import load_rules, read_layers
 from epochal.data.tunings import TUNINGS
 
@@ -21,7 +21,13 @@ SECTIONS = {
     "`carries`, of a unit or building": objects.Carrier,
     "`units.NAME.flight`": objects.Flight,
     "`auras.NAME`, of a unit or building": effects.Aura,
-    "One of a research's `effects`": effects.Effect,
+    "`abilities.NAME`": abilities.Ability,
+    "`improvements.TYPE.ATTRIBUTE`": customisation.Improvement,
+    "`civilisations.NAME`": customisation.Civilisation,
+    "`bonuses.NAME`": customisation.Bonus,
+    "`bonus_categories.NAME`": customisation.BonusCategory,
+    "`purchasing`": customisation.PurchasingRules,
+    "One of the `effects` of a research, a bonus, a wonder or every player": effects.Effect,
     "`groups.NAME`": effects.TypeGroup,
     "`epochs.NAME`": schema.EpochAdvance,
     "`families.NAME`": schema.DamageFamily,
@@ -33,6 +39,8 @@ SECTIONS = {
     "`construction`": schema.ConstructionRules,
     "`advancing`": schema.AdvanceRules,
     "`formations`": schema.FormationRules,
+    "`wildlife`": schema.WildlifeRules,
+    "`diplomacy`": schema.DiplomacyRules,
     "`maps`": maps.MapRules,
     "`maps.types.NAME`": maps.MapType,
     "`maps.types.NAME.coast`": maps.Coast,
@@ -84,7 +92,7 @@ def page():
         lines += fields(title, model)
     lines += ["## Types", ""]
     rules = load_rules()
-    for section in ("units", "buildings", "animals", "sites", "researches"):
+    for section in ("units", "buildings", "animals", "sites", "researches", "abilities", "civilisations"):
         lines += [f"- **{section.title()}:** {'; '.join(getattr(rules, section))}."]
     return "\n".join(lines) + "\n"
 

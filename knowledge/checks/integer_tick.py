@@ -5,7 +5,18 @@ import sys
 from pathlib import Path
 
 SIM = Path("src/epochal/sim")
-FOLDERS = ("kernel", "pathfinding", "movement", "combat", "economy", "orders", "behaviour", "transport", "maps")
+FOLDERS = (
+    "kernel",
+    "pathfinding",
+    "movement",
+    "combat",
+    "abilities",
+    "economy",
+    "orders",
+    "behaviour",
+    "transport",
+    "maps",
+)
 EXEMPT = (SIM / "kernel/compiler.py", SIM / "orders/formations.py")
 """The first joins paths with /. The second only divides and takes a root, which IEEE 754 rounds exactly."""
 UNREPEATABLE_MODULES = {"time", "datetime", "random", "secrets"}

@@ -107,14 +107,17 @@ class TypeCatalogue:
         )
 
     def _is_for_land(self, name: str) -> bool:
-        """Whether a type is of use without ships, aircraft or transports."""
+        """Whether a type is of use without ships, aircraft, transports or abilities."""
         kind, number = self.rules.types[name], self.numbers[name]
         is_for_other_foes = self.stats["harms"][number] and not self.is_armed[number]
         is_on_land = self.stats["layer"][number] == Layer.GROUND if isinstance(kind, Unit) else True
         is_port = isinstance(kind, Building) and kind.on_shore
-        return bool(is_on_land and not (is_port or is_for_other_foes or self.stats["places"][number]))
+        is_only_caster = self.stats["abilities"][number] and not self.is_armed[number]
+        return bool(is_on_land and not (is_port or is_only_caster or is_for_other_foes or self.stats["places"][number]))
 
     def _is_for_land_research(self, research: Research) -> bool:
+        if research.effects and all(each.stat in ("aura_radius", "tribute_fee") for each in research.effects.values()):
+            return False
         groups = [group for effect in research.effects.values() for group in effect.applies_to]
         types = [*research.upgrades, *(name for group in groups for name in self.rules.members[group])]
         return not types or any(map(self._is_for_land, types))

@@ -12,9 +12,11 @@ from epochal.ai.memory import AiMemory
 from epochal.ai.military import attack, defence, staging, wall_building
 from epochal.ai.military.recruiting import Recruiter
 from epochal.ai.perception import observe
-from epochal.ai.turn import Send, Turn
+from epochal.ai.turn import Send, Turn, ids
 from epochal.data.ai import AiRules
+from epochal.sim.commands.schema import ChoiceCommand, DiplomacyCommand
 from epochal.sim.kernel.constants import PLAYERS_MAX, TICKS_PER_S
+from epochal.sim.kernel.enums import Stance
 from epochal.sim.view import PlayerView
 
 
@@ -40,6 +42,7 @@ class ComputerPlayer:
         if not len(turn.own):
             return
         observe(turn)
+        _prepare_to_defend(turn)
         recruiter = Recruiter(turn)
         is_outmatched = self._fight(turn, recruiter)
         scouting.send_scouts(turn)
@@ -65,6 +68,15 @@ class ComputerPlayer:
                 staging.launch_wave(turn, gathered, recruiter)
         attack.update_waves(turn)
         return is_outmatched
+
+
+def _prepare_to_defend(turn: Turn) -> None:
+    """It fights whoever turns on it, and its citizens defend themselves, as its plans for raids assume."""
+    names = turn.view.names
+    for other in turn.view.betrayers:
+        turn.send(DiplomacyCommand(do="diplomacy", player=names[turn.view.player], to=names[other], type="enemy"))
+    if len(timid := turn.citizens.compress(turn.citizens["stance"] == Stance.SCOUT.value)):
+        turn.send(ChoiceCommand(do="stance", units=ids(timid), type="fight_back"))
 
 
 def _purchase_requests(turn: Turn, recruiter: Recruiter, is_outmatched: bool) -> Iterator[PurchaseRequest]:

@@ -26,6 +26,10 @@ def epochal() -> None:
 
     Exit status: 0 success, 1 a check failed, 2 bad input or usage, 3 inconclusive.
     """
+    # By default Python looks for cycles after every 700 new objects, which takes a third of a short command's time.
+    # Rarer searches are longer, and so would show in the frame times of a game.
+    if click.get_current_context().invoked_subcommand not in ("play", "bench"):
+        gc.set_threshold(100_000)
 
 
 def main() -> NoReturn:

@@ -43,7 +43,8 @@ def add_old_fields(tree: Tree) -> None:
 def convert_saved_rules(tree: Tree, present: Tree) -> None:
     """Convert a whole set of rules. What it lacks is taken from the `present` ones."""
     tree["groups"] = {}
-    tree["flight"] = deepcopy(present["flight"])
+    del tree["not_yet"]
+    tree |= {section: deepcopy(present[section]) for section in ("flight", "wildlife", "diplomacy", "purchasing")}
     tree["jobs"]["fish"] = deepcopy(present["jobs"]["fish"])
     tree["combat"]["alarm_radius_tiles"] = present["combat"]["alarm_radius_tiles"]
     tree["formations"]["ship_spacing_percent"] = present["formations"]["ship_spacing_percent"]

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from epochal.data.abilities import ABILITIES_MAX, Ability
+from epochal.data.effects import Effect
 from epochal.data.errors import GameError, inside
 from epochal.data.fields import AIR_BASES, JOBS, LAST_EPOCH
 from epochal.data.maps import DEFAULT_RESOURCES
@@ -23,7 +25,11 @@ Reference = tuple[tuple[str, ...], str, Iterable[str], Iterable[str | None]]
 def lint(rules: GameRules) -> None:
     """Raise a `GameError` for the first problem, with its location in the rules."""
     _check_sizes(rules)
-    for location, noun, known, names in (*_references_of_types(rules), *_other_references(rules)):
+    for location, noun, known, names in (
+        *_references_of_types(rules),
+        *_references_of_effects(rules),
+        *_other_references(rules),
+    ):
         for name in names:
             if name is not None and name not in known:
                 with inside(*location):
@@ -32,6 +38,9 @@ def lint(rules: GameRules) -> None:
         for name, entry in getattr(rules, section).items():
             with inside(section, name):
                 _check_entry(rules, entry)
+    for name, ability in rules.abilities.items():
+        with inside("abilities", name):
+            _check_ability(ability)
     _check_upgrades(rules)
 
 
@@ -44,7 +53,8 @@ def _check_sizes(rules: GameRules) -> None:
         ("types", len(names), TYPES_MAX),
         ("families", len(rules.families), FAMILIES_MAX),
         ("attack types", len(rules.attack_types), ATTACK_TYPES_MAX),
-        ("different lists of types that auras and healers act on", len(rules.audiences), AUDIENCES_MAX),
+        ("abilities", len(rules.abilities), ABILITIES_MAX),
+        ("different lists of types that auras, healers and abilities act on", len(rules.audiences), AUDIENCES_MAX),
     ):
         if count > most:
             raise GameError(f"there are {count} {noun}; the most is {most}")
@@ -69,20 +79,38 @@ def _references_of_types(rules: GameRules) -> Iterator[Reference]:
     for name, unit in rules.units.items():
         yield ("units", name, "trained_at"), "building", producers if unit.flight else rules.buildings, unit.trained_at
         yield ("units", name, "patients"), "type or group", rules.members, unit.patients
+        yield ("units", name, "abilities"), "ability", rules.abilities, unit.abilities
     for name, building in rules.buildings.items():
         yield ("buildings", name, "populates_into"), "building", rules.buildings, [building.populates_into]
+    upgradable = rules.units.keys() | rules.buildings
     for name, research in rules.researches.items():
         upgraded = [*research.upgrades, *research.upgrades.values()]
         yield ("researches", name, "researched_at"), "building", producers, research.researched_at
-        for key, effect in research.effects.items():
-            yield ("researches", name, "effects", key, "applies_to"), "type or group", rules.members, effect.applies_to
         yield ("researches", name, "requires"), "research", rules.researches, [research.requires]
-        yield ("researches", name, "upgrades"), "unit or building", rules.units.keys() | rules.buildings, upgraded
+        yield ("researches", name, "upgrades"), "unit or building", upgradable, upgraded
+
+
+def _references_of_effects(rules: GameRules) -> Iterator[Reference]:
+    sources: dict[tuple[str, ...], dict[str, Effect]] = {(): rules.effects}
+    for section in ("researches", "buildings", "bonuses"):
+        sources |= {(section, name): entry.effects for name, entry in getattr(rules, section).items()}
+    for location, effects in sources.items():
+        for key, effect in effects.items():
+            yield (*location, "effects", key, "applies_to"), "type or group", rules.members, effect.applies_to
+    for name, bonus in rules.bonuses.items():
+        yield ("bonuses", name, "category"), "category", rules.bonus_categories, [bonus.category]
+    for name, civilisation in rules.civilisations.items():
+        yield ("civilisations", name, "bonuses"), "bonus", rules.bonuses, civilisation.bonuses
+    for name, ability in rules.abilities.items():
+        yield ("abilities", name, "applies_to"), "type or group", rules.members, ability.applies_to
+        yield ("abilities", name, "attack_type"), "attack type", rules.attack_types, [ability.attack_type]
+    yield ("improvements",), "unit or building", rules.units.keys() | rules.buildings, rules.improvements
 
 
 def _other_references(rules: GameRules) -> Iterator[Reference]:
     for name, group in rules.groups.items():
         yield ("groups", name, "families"), "family", rules.families, group.families
+        yield ("groups", name, "excluded_families"), "family", rules.families, group.excluded_families
         yield ("groups", name, "types"), "type", rules.types, group.types
     yield ("formations", "siege_families"), "family", rules.families, rules.formations.siege_families
     for name, attack_type in rules.attack_types.items():
@@ -104,6 +132,8 @@ def _check_entry(rules: GameRules, entry: Fighter | Purchase) -> None:
         return
     if isinstance(entry, Unit):
         _check_unit(rules, entry)
+    if isinstance(entry, Building) and entry.effects and entry.role != "wonder":
+        raise GameError("it has effects, so its role must be wonder")
     if not isinstance(entry, Building) and not rules.width_of(entry):
         raise GameError(f"it moves, so its family {entry.family!r} needs a width_tiles")
     if entry.attack_hp and not (entry.weapon and entry.attack_type and entry.reload_s >= SHORTEST_RELOAD_S):
@@ -127,6 +157,17 @@ def _check_unit(rules: GameRules, unit: Unit) -> None:
         carries = getattr(rules.types[name], "carries", None)
         if not (carries and carries.kind in unit.boards):
             raise GameError(f"it is trained at {name}, so it must be able to land there")
+
+
+def _check_ability(ability: Ability) -> None:
+    if (ability.kind == "status") != bool(ability.status):
+        raise GameError("an ability has a `status` if that is its kind, and only then")
+    if bool(ability.weapon) != bool(ability.attack_type):
+        raise GameError("give both `weapon` and `attack_type`, or neither")
+    if ability.kind == "volcano" and not (
+        ability.speed_tiles_per_s and ability.min_radius_tiles < ability.radius_tiles
+    ):
+        raise GameError("a volcano needs a speed_tiles_per_s, and a radius_tiles beyond its min_radius_tiles")
 
 
 def _is_air_base(kind: Fighter) -> bool:
@@ -153,6 +194,7 @@ def _check_upgrades(rules: GameRules) -> None:
         if building.populates_into
     ]
     for location, old, new in changes:
+        after = _fixed_fields(rules.types[new])
         for field, value in _fixed_fields(rules.types[old]).items():
-            if value != _fixed_fields(rules.types[new])[field]:
+            if value != after[field]:
                 raise GameError(f"{old} becomes {new}, so they must have the same {field}", location)

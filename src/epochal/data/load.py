@@ -43,14 +43,24 @@ def read_layers(name: str) -> list[Layer]:
 
 def load_rules(tuning: str = "scenario", overrides: Mapping[str, Any] | None = None) -> GameRules:
     """The rules under a tuning, with overrides. The location of a `GameError` is the path of the override at fault."""
+    tuning = NameLookup("tuning", TUNINGS).normalise(tuning)
+    return _tuned_rules(tuning, overrides) if overrides else _rules_without_overrides(tuning)
+
+
+@cache
+def _rules_without_overrides(tuning: str) -> GameRules:
+    return _tuned_rules(tuning, {})
+
+
+def _tuned_rules(tuning: str, overrides: Mapping[str, Any]) -> GameRules:
     tree = as_tree(_base_rules())
-    for layer in read_layers(f"tunings/{NameLookup('tuning', TUNINGS).normalise(tuning)}"):
+    for layer in read_layers(f"tunings/{tuning}"):
         for path, value in layer.set.items():
             override(tree, path, value)
     touched: dict[Keys, str] = {}
-    if is_old := any(map(has_old_field, overrides or {})):
+    if is_old := any(map(has_old_field, overrides)):
         add_old_fields(tree)
-    for path, value in (overrides or {}).items():
+    for path, value in overrides.items():
         with inside(path):
             touched |= dict.fromkeys(override(tree, path, value), path)
     if is_old:

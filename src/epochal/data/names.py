@@ -1,7 +1,8 @@
 """Looks up names as people type them: in any letter case, and sometimes misspelt."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 from unicodedata import normalize
 
 from epochal.data.errors import GameError
@@ -9,6 +10,7 @@ from epochal.data.errors import GameError
 LISTED_MAX = 12
 
 
+@lru_cache(maxsize=4096)
 def fold_name(name: str) -> str:
     """The form in which two spellings of one name are equal."""
     return " ".join(normalize("NFC", name).casefold().split())
@@ -17,10 +19,9 @@ def fold_name(name: str) -> str:
 class NameLookup:
     """A case-insensitive set of names of one kind, such as the types or a scenario's tags."""
 
-    def __init__(self, noun: str, names: Iterable[str] = (), not_yet: Mapping[str, str] | None = None) -> None:
+    def __init__(self, noun: str, names: Iterable[str] = ()) -> None:
         self._noun = noun
         self._spellings = {fold_name(name): name for name in names}
-        self._not_yet = {fold_name(name): feature for name, feature in (not_yet or {}).items()}
 
     def __contains__(self, name: str) -> bool:
         return fold_name(name) in self._spellings
@@ -40,8 +41,6 @@ class NameLookup:
         folded = fold_name(name)
         if folded in self._spellings:
             return self._spellings[folded]
-        if folded in self._not_yet:
-            raise GameError(f"{name!r} cannot be used, because Epochal has no {self._not_yet[folded]} yet")
         raise GameError(f"unknown {self._noun} {name[:80]!r}; {self._suggestion(folded[:80])}")
 
     def _suggestion(self, folded: str) -> str:

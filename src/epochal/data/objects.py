@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from epochal.data.effects import AURAS_MAX, Aura
+from epochal.data.effects import AURAS_MAX, Aura, Effect
 from epochal.data.fields import (
     LAST_EPOCH,
     Amount,
@@ -26,6 +26,8 @@ from epochal.data.fields import (
     Weapon,
     Width,
 )
+
+POWER_RECOVERY_S = 5
 
 
 class Armor(StrictModel):
@@ -86,6 +88,8 @@ class Fighter(StrictModel):
     lobs: Lobbing = Field("never", description="Whether it shoots over walls")
     friendly_fire_percent: Share | None = Field(None, description="Replaces that of its attack type")
     regeneration_hp_per_s: HitPoints = Field(0, description="What it heals by itself")
+    cloak_radius_tiles: Tiles = Field(0, description="If given, enemies see it only from within this gap")
+    conversion_resistance_percent: Share = Field(100, description="How much less likely each attempt to convert it is")
     auras: dict[str, Aura] = Field({}, max_length=AURAS_MAX, description=f"Up to {AURAS_MAX}, by any name")
     carries: Carrier | None = Field(None, description="If units can be inside it")
 
@@ -98,8 +102,8 @@ class Unit(Fighter, Purchase):
     )
     domain: Domain = Field(
         "land",
-        description="What it moves over: land, woodland (land and forests), all_terrain (land, water and cliffs), "
-        "sea, underwater or air",
+        description="What it moves over: land, woodland (land and forests), amphibious (land and water), "
+        "all_terrain (cliffs too), sea, underwater or air",
     )
     speed_tiles_per_s: Speed = Field(description="Walking speed")
     width_tiles: Width | None = Field(None, description="Replaces that of its family")
@@ -114,12 +118,17 @@ class Unit(Fighter, Purchase):
     heal_hp_per_s: HitPoints = Field(0, description="Healing that it gives to one patient at a time")
     heal_range_tiles: Tiles = Field(0, description="Gap, edge to edge, over which it heals")
     patients: list[str] = Field([], description="The types and groups that it heals; all units if left out")
+    abilities: list[str] = Field([], description="What it can cast")
+    cast_range_tiles: Tiles = Field(0, description="Gap over which it casts")
+    power: Count = Field(0, description="Most power that it can store")
+    power_recovery: Count = Field(0, description=f"Power that it regains every {POWER_RECOVERY_S} s")
+    starting_power_percent: Share = Field(100, description="Share of its power that it starts with")
 
 
 class Building(Fighter, Purchase):
     """A building, tower, wall or gate."""
 
-    role: Literal["other", "town", "house", "granary", "dock", "farm", "tower", "wall", "gate"] = Field(
+    role: Literal["other", "town", "house", "granary", "dock", "farm", "tower", "wall", "gate", "wonder"] = Field(
         "other", description="A town is a drop-off for all loads but fish, a granary for farm food and a dock for fish"
     )
     footprint_tiles: int = Field(ge=1, le=4, description="Side of the square that it stands on")
@@ -129,6 +138,8 @@ class Building(Fighter, Purchase):
     populated_max_citizens: Count = Field(0, description="Most citizens who can populate it")
     populates_into: str | None = Field(None, description="The building that it becomes when fully populated")
     on_shore: bool = Field(False, description="Whether it stands where land and water meet")
+    effects: dict[str, Effect] = Field({}, description="What a wonder changes while it stands, by any name")
+    water_sight_tiles: int = Field(0, ge=0, le=512, description="Radius within which it shows water")
     job: Job | None = Field(None, description="The job that gathers from it")
     amount: Amount = Field(0, description="Amount of resource that it contains")
     workers_max: Count = Field(0, description="Most gatherers at a time; 0 is no limit")
@@ -143,6 +154,10 @@ class Animal(Fighter):
     amount: Amount = Field(description="Food on its carcass")
     wander_tiles: Tiles = Field(description="How far it strays from where it was placed")
     wander_every_s: Seconds = Field(ge=1, description="Mean time between its walks")
+    stance: Stance = Field("fight_back", description="With scout it flees, and with guard it attacks players' units")
+    prey_every_s: Seconds = Field(0, description="Time between its looks for those")
+    is_pack: bool = Field(False, description="Whether others of its type join in when it is hit")
+    birth_every_s: int = Field(0, ge=0, le=100_000, description="Time between births in a herd; 0 is never")
 
 
 class ResourceSite(StrictModel):

@@ -41,8 +41,8 @@ def _walk(table: Any, path: str, may_add: bool, above: Keys = ()) -> Iterator[tu
         raise GameError(f"{'.'.join(above)} is a single value, with no {path!r} inside it")
     names = NameLookup("key", table)
     step, rest = _first_step(path, names)
-    if may_add and rest is None:
-        names.add(step)
+    for name in step.split("|") if may_add and rest is None else ():
+        names.add(name)
     if not above and step not in names:
         sections = [key for key, inner in table.items() if isinstance(inner, dict) and step in inner]
         if sections:

@@ -1,10 +1,15 @@
 """The schema of the rules as a whole. A field's name ends in its unit; times are game seconds."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
+from math import comb
 
 from pydantic import Field
 
+from epochal.data.abilities import Ability
 from epochal.data.ai import AiRules
+from epochal.data.customisation import Attribute, Bonus, BonusCategory, Civilisation, Improvement, PurchasingRules
 from epochal.data.effects import Effect, TypeGroup
 from epochal.data.fields import (
     LAST_EPOCH,
@@ -116,12 +121,14 @@ class EconomyRules(StrictModel):
     farm_bonus_percent_each: Share = Field(description="Added to farm loads by each citizen in the granary")
     work_reach_tiles: float = Field(ge=0.4, le=10, description="Gap, edge to edge, over which a citizen works")
     next_site_radius_tiles: Tiles = Field(description="How far a citizen looks when a site is used up")
+    first_site_radius_tiles: Tiles = Field(0, description="How far it looks for work when it has built a drop-off")
 
 
 class ConstructionRules(StrictModel):
     """Building and repair."""
 
     tower_cost_factor: Factor = Field(description="Multiplies the price of towers")
+    wonder_cost_factor: Factor = Field(1, description="Multiplies the price of wonders")
     tower_hp_factor: Factor = Field(description="Multiplies the hit points of towers")
     wall_hp_factor: Factor = Field(description="Multiplies the hit points of walls and gates")
     building_hp_factor: Factor = Field(description="Multiplies the hit points of other buildings")
@@ -152,6 +159,25 @@ class FormationRules(StrictModel):
     siege_families: list[str] = Field(description="The families that stand at the back")
 
 
+class WildlifeRules(StrictModel):
+    """Herds and carcasses."""
+
+    herd_min: Count = Field(ge=1, description="The smallest herd that breeds")
+    herd_max: Count = Field(description="The size at which it stops")
+    herd_radius_tiles: Tiles = Field(description="How near to its oldest member the rest of a herd live")
+    flee_tiles: Tiles = Field(description="How far an animal runs when it is hit")
+    rot_after_s: Seconds = Field(description="How long a carcass that nobody works keeps")
+    rot_per_s: float = Field(ge=0, le=1000, description="Food that it then loses")
+
+
+class DiplomacyRules(StrictModel):
+    """Tribute, and the wonder victory."""
+
+    tribute_step: Count = Field(ge=1, description="A tribute is a multiple of this")
+    tribute_fee_percent: Percent = Field(description="What the giver pays on top")
+    wonder_countdown_s: int = Field(ge=1, le=100_000, description="How long a side must keep its wonders to win")
+
+
 class GameRules(StrictModel):
     """Every number in the game."""
 
@@ -171,14 +197,33 @@ class GameRules(StrictModel):
     construction: ConstructionRules
     advancing: AdvanceRules
     formations: FormationRules
+    wildlife: WildlifeRules
+    diplomacy: DiplomacyRules
+    purchasing: PurchasingRules
+    abilities: dict[str, Ability] = {}
+    improvements: dict[str, dict[Attribute, Improvement]] = {}
+    civilisations: dict[str, Civilisation] = {}
+    bonuses: dict[str, Bonus] = {}
+    bonus_categories: dict[str, BonusCategory] = {}
+    effects: dict[str, Effect] = {}
+    """Those that every player has."""
     maps: MapRules | None = None
     ai: AiRules | None = None
     """This and `maps` are None in the rules of an older save."""
-    not_yet: dict[str, list[str]]
 
     def width_of(self, kind: Fighter) -> float:
         """The width of a unit or an animal in tiles, or 0 if the rules lack it."""
         return getattr(kind, "width_tiles", None) or self.families[kind.family].width_tiles or 0
+
+    def points_of(self, bonuses: Sequence[str]) -> int:
+        """What a civilisation with these bonuses is worth, with the surcharges."""
+        counts = Counter(self.bonuses[name].category for name in bonuses)
+        surcharges = (self.bonus_categories[name].surcharge_points * comb(count, 2) for name, count in counts.items())
+        return sum(self.bonuses[name].points for name in bonuses) + sum(surcharges)
+
+    @cached_property
+    def as_json(self) -> str:
+        return self.model_dump_json()
 
     @cached_property
     def types(self) -> dict[str, ObjectType]:
@@ -186,7 +231,7 @@ class GameRules(StrictModel):
 
     @cached_property
     def type_names(self) -> NameLookup:
-        names = NameLookup("type", self.types, self._features_lacking)
+        names = NameLookup("type", self.types)
         for name, site in self.sites.items():
             for alias in site.aliases:
                 names.add(alias, meaning=name)
@@ -195,7 +240,7 @@ class GameRules(StrictModel):
     @cached_property
     def research_names(self) -> NameLookup:
         """The names of the researches. A line upgrade can also be named by the type that it unlocks."""
-        names = NameLookup("research", self.researches, self._features_lacking)
+        names = NameLookup("research", self.researches)
         for successor, name in self.unlocked_by.items():
             names.add(successor, meaning=name)
         return names
@@ -208,19 +253,34 @@ class GameRules(StrictModel):
     @cached_property
     def members(self) -> dict[str, frozenset[str]]:
         """The types that each name in an `applies_to` stands for."""
-        families = {name: getattr(kind, "family", None) for name, kind in self.types.items()}
-        return {name: frozenset([name]) for name in self.types} | {
-            name: frozenset([*group.types, *(each for each, family in families.items() if family in group.families)])
-            for name, group in self.groups.items()
-        }
+        singles = {name: frozenset([name]) for name in self.types}
+        return singles | {name: self._members_of(group) for name, group in self.groups.items()}
+
+    @cached_property
+    def line_of(self) -> dict[str, str]:
+        """For each type, a name for all those that line upgrades join it with."""
+        lines = {name: name for name in self.types}
+        for old, new in (pair for research in self.researches.values() for pair in research.upgrades.items()):
+            kept, joined = lines[old], lines[new]
+            lines |= {name: kept for name, line in lines.items() if line == joined}
+        return lines
 
     @cached_property
     def audiences(self) -> list[tuple[str, ...]]:
-        """Each distinct list of types and groups that an aura or a healer acts on. The empty one means all units."""
+        """Each distinct list of types and groups that an aura, a healer or an ability acts on.
+
+        The empty one means all units.
+        """
         fighters = [each for each in self.types.values() if isinstance(each, Fighter)]
         lists = [aura.applies_to for each in fighters for aura in each.auras.values()]
+        lists += [each.applies_to for each in self.abilities.values()]
         return list(dict.fromkeys(map(tuple, [*lists, *(each.patients for each in self.units.values())])))
 
-    @cached_property
-    def _features_lacking(self) -> dict[str, str]:
-        return {name: feature for feature, names in self.not_yet.items() for name in names}
+    def _members_of(self, group: TypeGroup) -> frozenset[str]:
+        of_kinds = {name for kind in group.kinds for name in getattr(self, kind)}
+        families = {name: kind.family for name, kind in self.types.items() if isinstance(kind, Fighter)}
+        return frozenset(group.types).union(
+            name
+            for name, family in families.items()
+            if family in group.families or (name in of_kinds and family not in group.excluded_families)
+        )

@@ -23,12 +23,22 @@ EVENTS = {
     "populated": AT_A_POSITION,
     "boarded": AT_A_POSITION,
     "unloaded": AT_A_POSITION,
+    "converted": {**AT_A_POSITION, **FROM_A_SOURCE},
+    "cast": {**AT_A_POSITION, "ability": Field("text", "ability")},
+    "vanished": AT_A_POSITION,
+    "returned": AT_A_POSITION,
+    "born": {**AT_A_POSITION, "hp": NUMBER},
     "upgraded": {**ABOUT_A_UNIT, "hp": NUMBER},
     "invaded": ABOUT_A_UNIT,
     "damage": {**ABOUT_A_UNIT, "amount": NUMBER, "hp": NUMBER, **FROM_A_SOURCE},
     "gathered": OF_A_RESOURCE,
     "deposited": OF_A_RESOURCE,
     "researched": {"player": PLAYER, "name": Field("text", "research")},
+    "improved": {"player": PLAYER, "type": TYPE, "name": Field("text", "attribute"), "level": NUMBER},
+    "wonder": {"player": PLAYER, "name": TYPE, "standing": NUMBER},
+    "tribute": {"player": PLAYER, "to": PLAYER, "resource": RESOURCE, "amount": NUMBER},
+    "diplomacy": {"player": PLAYER, "to": PLAYER, "relation": Field("text", "relation")},
+    "resigned": {"player": PLAYER},
     "epoch": {"player": PLAYER, "epoch": NUMBER},
     "rejected": {"do": Field("text", "command"), "reason": TEXT},
     "tick_ms": {"ms": NUMBER},
@@ -38,7 +48,7 @@ EVENTS = {
 AUDIT_KINDS = {"violated", "reached"}
 INVARIANTS = ("conservation", "progress", "ground", "cargo", "ranges", "replay", "save")
 
-SUBJECTS = Subjects(id="unit", key=("tag", "index"), introduced_by=("spawned", "trained", "built"))
+SUBJECTS = Subjects(id="unit", key=("tag", "index"), introduced_by=("spawned", "trained", "built", "born"))
 TIMELINES = {
     "path": Timeline(("moved",), ("x", "y"), tolerance=0.25),
     "hp": Timeline(("damage",), ("hp",), tolerance=0.01),

@@ -45,6 +45,8 @@ BY_PLAYER: dict[str, Callable[[GameState, int], int]] = {
     "idle": _idle,
     "explored": lambda state, player: int(np.count_nonzero(Visibility(state, player).tiles_seen())),
     "sighted": _sighted,
+    "power": lambda state, player: int(state.used_column("power")[state.used["player"] == player].sum()),
+    "unit_limit": lambda state, player: state.population_limit(player) or 0,
 }
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from epochal.data.customisation import ATTRIBUTES
 from epochal.data.errors import GameError
 from epochal.data.fields import RESOURCES
 from epochal.data.load import as_tree, load_rules
@@ -21,8 +22,9 @@ from epochal.lab.fuzz_advice import advise
 from epochal.lab.gauges import declare_gauges, side_names
 from epochal.lab.run import BUSY, EpochalRun
 from epochal.match.definition import define_game, normalise_commands
-from epochal.sim.commands.execute import HANDLERS
+from epochal.sim.commands.execute import HANDLERS, PLAYER_HANDLERS
 from epochal.sim.commands.schema import Command
+from epochal.sim.commands.validation import RELATIONS
 from epochal.sim.setup import GameSetup
 from lastro.core.validation import explain
 from lastro.lab import Advice, BadInputError, Field, Request, Run
@@ -57,7 +59,10 @@ class EpochalPlan:
             "side": side_names(definition.layout.setup),
             "resource": RESOURCES,
             "research": list(definition.rules.researches),
-            "command": list(HANDLERS),
+            "ability": list(definition.rules.abilities),
+            "attribute": ATTRIBUTES,
+            "relation": RELATIONS.names(),
+            "command": [*HANDLERS, *PLAYER_HANDLERS],
             "invariant": INVARIANTS,
             "state": STATES,
         }

@@ -53,6 +53,7 @@ class EpochalRun:
             "type": np.array(state.type_names, object),
             "player": np.array(list(state.player_numbers), object),
             "tag": np.array([None], object),
+            "ability": np.array(state.ability_names, object),
             "resource": np.array(RESOURCES, object),
         }
 
@@ -114,7 +115,7 @@ class EpochalRun:
         return batches
 
     def _column(self, kind: str, field: str, events: Columns) -> Columns:
-        stored = events["amount" if field == "index" else field]
+        stored = events["amount" if field in ("index", "ability") else field]
         if vocabulary := EVENTS[kind][field].vocabulary:
             return np.asarray(self._names[vocabulary][stored])
         if field in ("x", "y"):

@@ -68,7 +68,9 @@ def _screens() -> dict[str, Document]:
         "airport": _screen(port, _at(AIRPORT), _see("commands/Rally bombers")),
         "army": _screen(town, _click("map/army"), _key("ctrl+1"), _see("messages/line_1")),
         "granary": _screen(town, _at(GRANARY), _see("commands/All farms")),
-        "lesson": _screen(town | {"units": [each | {"tag": GUIDED_TAG} for each in town["units"]]}, _see("lesson/show")),
+        "lesson": _screen(
+            town | {"units": [each | {"tag": GUIDED_TAG} for each in town["units"]]}, _see("lesson/show")
+        ),
         "arrival": _screen(town, *advancing, _see("top/advance", t=1), _see("arrival/epoch", t=4))
         | {"set": {"epochs.*.time_s": 3, "advancing.buildings_required": 0}},
         "diplomacy": _screen(town, _click("map/players"), _see("diplomacy/player_2")),

@@ -7,7 +7,7 @@ import numpy as np
 from epochal.data.format_1 import convert_saved_rules
 from epochal.data.load import as_tree, load_rules
 from epochal.sim.kernel.constants import TILE
-from epochal.sim.kernel.entity import Cargo, Entity, Flight, Site, Status, Work
+from epochal.sim.kernel.entity import Cargo, Caster, Entity, Flight, Infection, Site, Status, Work
 from epochal.sim.kernel.enums import EntityKind, Layer, TerrainKind
 from epochal.sim.kernel.records import Record
 from epochal.sim.kernel.traits import MOBILE_KINDS, are_in
@@ -46,6 +46,7 @@ def _split_entities(header: dict[str, Any], arrays: dict[str, Columns]) -> None:
     """One record had all the fields, and every foundation was begun. A building on explored ground counts as seen."""
     old = arrays["entities"]
     tables = {"entities": Entity, "work": Work, "sites": Site, "cargo": Cargo, "flights": Flight, "statuses": Status}
+    tables |= {"casters": Caster, "infections": Infection}
     arrays |= {name: _converted(each, old) for name, each in tables.items()}
     arrays["entities"]["layer"] = are_in(old["kind"], MOBILE_KINDS) * Layer.GROUND
     is_building = old["kind"] == EntityKind.BUILDING

@@ -11,6 +11,7 @@ The file is a NumPy .npz archive, which contains only data:
 
 import json
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,11 @@ from zipfile import ZipFile
 
 import numpy as np
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from epochal.data.errors import GameError
 from epochal.data.load import check_rules
+from epochal.data.schema import GameRules
 from epochal.match.atomic_write import write_atomically
 from epochal.match.definition import ScheduledCommand, define_game, normalise_commands
 from epochal.match.match import Match, load_compiled_systems
@@ -109,6 +112,12 @@ def _read(path: Path) -> dict[str, Columns]:
             raise ValueError(error) from None
 
 
+@lru_cache(maxsize=2)
+def _checked_rules(text: bytes) -> GameRules:
+    """Cached, because checking the rules takes longer than the rest of loading a small game."""
+    return check_rules(json.loads(text))
+
+
 def _load(arrays: dict[str, Columns], prepare: Callable[[], None]) -> Match:
     document = json.loads(arrays["header"].tobytes())
     if document["format"] > FORMAT:
@@ -119,7 +128,7 @@ def _load(arrays: dict[str, Columns], prepare: Callable[[], None]) -> Match:
     elif not np.array_equal(arrays.pop("checksum"), checksum_of(arrays)):
         raise ValueError("its contents do not match its checksum")
     header = _Header.model_validate(document)
-    definition = define_game(header.setup, check_rules(header.rules), header.tuning, header.seed)
+    definition = define_game(header.setup, _checked_rules(to_json(header.rules)), header.tuning, header.seed)
     if [each.name for each in header.books.players] != [None, *definition.layout.setup.players]:
         raise ValueError("its players are not those of its setup")
     commands = normalise_commands([command for _, _, command in header.cues], definition)

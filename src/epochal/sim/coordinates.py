@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from epochal.data.errors import GameError
 from epochal.sim.kernel.constants import HALF_TILE, TILE
 from epochal.sim.kernel.geometry import clamp
+from epochal.sim.kernel.records import Integers
 
 
 def point_in_steps(point: Sequence[float], size: Sequence[int]) -> tuple[int, int]:
@@ -12,6 +15,12 @@ def point_in_steps(point: Sequence[float], size: Sequence[int]) -> tuple[int, in
     if not (0 <= x <= width and 0 <= y <= height):
         raise GameError(f"{_format_numbers(point)} is off the map; x goes from 0 to {width} and y from 0 to {height}")
     return min(round(x * TILE), width * TILE - 1), min(round(y * TILE), height * TILE - 1)
+
+
+def direction_in_steps(vector: Sequence[float]) -> Integers:
+    """A vector that is not zero, scaled so that its longer side is one tile."""
+    longest = max(map(abs, vector))
+    return np.array([round(each / longest * TILE) for each in vector])
 
 
 def check_area(area: Sequence[float], size: Sequence[int]) -> None:

@@ -1,17 +1,18 @@
-"""Recomputes what is derived from the map and the entities when it is out of date: regions, drop-offs and air bases."""
+"""Recomputes what is derived when it is out of date: regions, drop-offs, air bases and stats."""
 
 import numpy as np
 
 from epochal.sim.kernel.access import has_bit
 from epochal.sim.kernel.constants import MOVERS, NATURE, OWNERS
-from epochal.sim.kernel.enums import EntityKind, EntityRole, MovementClass
+from epochal.sim.kernel.enums import EntityKind, EntityRole, MovementClass, TerrainKind
 from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.terrain import TERRAIN_OPEN_TO, mover_of
 from epochal.sim.kernel.traits import Trait, are_in
 from epochal.sim.pathfinding.regions import label_regions
+from epochal.sim.spawning import apply_research
 from epochal.sim.state import GameState
 
-WALKING_CLASSES = (MovementClass.LAND, MovementClass.WOODLAND, MovementClass.ALL_TERRAIN)
+WALKING_CLASSES = (MovementClass.LAND, MovementClass.WOODLAND, MovementClass.AMPHIBIOUS, MovementClass.ALL_TERRAIN)
 
 
 def refresh_derived_state(state: GameState) -> None:
@@ -24,6 +25,12 @@ def refresh_derived_state(state: GameState) -> None:
         world.fresh_layers = world.used_layers
 
 
+def refresh_stats(state: GameState, player: int) -> None:
+    """Work out a player's effects again, and give its entities the stats that follow."""
+    if state.update_effects(player):
+        apply_research(state.world, player, 0, 0)
+
+
 def finished_buildings(state: GameState) -> Integers:
     buildings = state.awake_ids(EntityKind.BUILDING)
     return np.asarray(buildings[state.column("finished", buildings) != 0])
@@ -31,8 +38,13 @@ def finished_buildings(state: GameState) -> Integers:
 
 def set_terrain(state: GameState, terrain: Integers) -> None:
     """Set each tile's `TerrainKind`, by row and column, on a map that has no entities yet."""
-    state.grid(state.world.terrain)[:] = terrain
-    state.grid(state.world.open_to)[:] = np.array(TERRAIN_OPEN_TO)[terrain]
+    world = state.world
+    state.grid(world.terrain)[:] = terrain
+    if (is_water := terrain == TerrainKind.WATER).any():
+        state.grid(world.open_to)[:] = ~is_water << NATURE
+        label_regions(world, NATURE)
+        state.grid(world.landmass)[:] = state.grid(world.regions, NATURE)
+    state.grid(world.open_to)[:] = np.array(TERRAIN_OPEN_TO)[terrain]
 
 
 def _update_lists(state: GameState) -> None:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from epochal.data.customisation import Attribute
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import INT32_MAX
 
@@ -39,9 +40,9 @@ class StoredModel(BaseModel):
 
 
 class ProductionItem(StoredModel):
-    """A unit, research or epoch advance in a building's production queue."""
+    """A unit, research, epoch advance or improvement in a production queue."""
 
-    kind: Literal["unit", "research", "epoch"]
+    kind: Literal["unit", "research", "epoch", "improvement"]
     name: str
     paid: Price
     """The price that was paid, which a refund returns even if the price has changed since."""
@@ -79,7 +80,7 @@ class MultiTargetOrder(StoredModel):
 
 
 class PlayerInfo(StoredModel):
-    """A player's name, team, researches and number of epoch advances."""
+    """A player's name and team, and all that it has chosen or achieved."""
 
     name: str | None
     team: str | None = None
@@ -87,6 +88,48 @@ class PlayerInfo(StoredModel):
     advances: Number = 0
     home: tuple[Number, Number] | None = None
     """The tile of its town on a generated map. It knows the ground round that from the start."""
+    civilisation: str | None = None
+    bonuses: list[str] = []
+    improved: dict[str, dict[Attribute, Number]] = {}
+    """The level of each attribute, by `GameRules.line_of`."""
+    improving: dict[str, ProductionQueue] = {}
+    """The improvements that are paid for and not finished, by the same key."""
+    wonders: list[str] = []
+    """The types of its finished wonders."""
+    wonder_due_tick: Number | None = None
+    """When its side wins by its wonders, if it keeps them."""
+    has_resigned: bool = False
+
+
+class Shell(StoredModel):
+    """A rock that a volcano has thrown, and where it lands."""
+
+    x: Number
+    y: Number
+    fired_tick: Number
+    lands_tick: Number
+
+
+class ActiveAbility(StoredModel):
+    """An ability that has been cast, and has not ended. It outlives its caster, so it has what events need."""
+
+    id: Number
+    name: str
+    start_tick: Number
+    player: Number
+    caster: Number
+    caster_type: Number
+    caster_tag: Number
+    from_x: Number
+    from_y: Number
+    """Where the caster stood."""
+    target: Number
+    x: Number
+    y: Number
+    goal_x: Number
+    goal_y: Number
+    """Where a storm is steered to."""
+    shells: list[Shell] = []
 
 
 class PythonState(StoredModel):
@@ -101,3 +144,7 @@ class PythonState(StoredModel):
     foundations_paid: dict[Number, Price] = {}
     """By foundation id, the price that was paid for it."""
     multi_target_orders: list[MultiTargetOrder] = []
+    active_abilities: list[ActiveAbility] = []
+    casts: Number = 0
+    """How many there have been. Each takes the next id."""
+    wonders_to_win: Number = 0

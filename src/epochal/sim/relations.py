@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 
 from epochal.sim.derived_state import finished_buildings, refresh_derived_state
 from epochal.sim.kernel.access import find_entity, has_bit
+from epochal.sim.kernel.constants import NATURE
 from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.footprints import apply_footprint
 from epochal.sim.kernel.traits import set_of
@@ -22,6 +23,7 @@ def set_allies(state: GameState, allies: Mapping[int, Collection[int]]) -> None:
         player = world.players[number]
         player.friends = set_of(number, *own)
         player.enemies = set_of(*numbers) & ~player.friends
+    world.players[NATURE].enemies = set_of(*numbers)
     for number in numbers:
         world.players[number].sees_with = set_of(*(other for other in numbers if are_allied(state, number, other)))
     buildings = finished_buildings(state)
@@ -35,3 +37,8 @@ def set_allies(state: GameState, allies: Mapping[int, Collection[int]]) -> None:
 def are_allied(state: GameState, first: int, second: int) -> bool:
     players = state.world.players
     return has_bit(players[first].friends, second) and has_bit(players[second].friends, first)
+
+
+def alliance_of(state: GameState, player: int) -> list[int]:
+    """The player, and those with whom it has a mutual alliance."""
+    return [other for other in range(1, len(state.python_state.players)) if are_allied(state, player, other)]

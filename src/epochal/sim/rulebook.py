@@ -1,9 +1,10 @@
 """Converts the rules to the simulation's integer units. `type_stats.py` does that for each type."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import accumulate
 
-from epochal.data.fields import RESOURCES, Resources
+from epochal.data.fields import RESOURCES
 from epochal.data.objects import Animal, Building, ObjectType, Unit
 from epochal.data.schema import GameRules
 from epochal.sim.kernel.constants import (
@@ -37,7 +38,16 @@ def to_microseconds(seconds: float) -> int:
     return round(seconds * SECOND_US)
 
 
-def scaled_price(cost: Resources, *factors: float) -> list[int]:
+def to_ticks(seconds: float) -> int:
+    return round(seconds * TICKS_PER_S)
+
+
+def round_down(amount: float) -> int:
+    """An amount that effects have changed, as a whole number. A float's error does not make 115 into 114."""
+    return int(round(amount, 6))
+
+
+def scaled_price(cost: Iterable[int], *factors: float) -> list[int]:
     """A cost times some factors, rounded down.
 
     The factors are taken as the decimals that were written and not as floats, so that 850 x 0.2 is exactly 170.
@@ -45,7 +55,7 @@ def scaled_price(cost: Resources, *factors: float) -> list[int]:
     factor = Fraction(1)
     for each in factors:
         factor *= Fraction(str(each))
-    return [int(amount * factor) for amount in cost.amounts()]
+    return [int(amount * factor) for amount in cost]
 
 
 def body_radius(rules: GameRules, kind: ObjectType) -> int:
@@ -62,7 +72,6 @@ def write_constants(constants: GlobalRules, rules: GameRules) -> None:
     constants.counter_ratio = to_ratio(combat.counter_percent)
     constants.least_damage = to_hundredths(combat.least_damage_hp)
     constants.high_ground = max(to_hundredths(combat.high_ground_height), 1)
-    constants.high_ground_ratio = to_ratio(combat.high_ground_percent)
     constants.low_ground = max(to_hundredths(combat.low_ground_height), 1)
     constants.low_ground_ratio = to_ratio(combat.low_ground_percent)
     constants.lob_reload_ratio = to_ratio(combat.lob_reload_percent)
@@ -70,16 +79,18 @@ def write_constants(constants: GlobalRules, rules: GameRules) -> None:
     constants.soldier_kill_ratio = to_ratio(combat.soldier_kill_food_percent)
     constants.aim_error = to_steps(combat.aim_error_tiles)
     constants.leash = to_steps(combat.guard_leash_tiles)
-    constants.grudge_ticks = round(combat.grudge_s * TICKS_PER_S)
+    constants.grudge_ticks = to_ticks(combat.grudge_s)
     constants.alarm_radius = to_steps(combat.alarm_radius_tiles)
-    constants.runway_ticks = round(rules.flight.runway_s * TICKS_PER_S)
-    constants.reserve_ticks = round(rules.flight.reserve_s * TICKS_PER_S)
+    constants.animal_flee_distance = to_steps(rules.wildlife.flee_tiles)
+    constants.runway_ticks = to_ticks(rules.flight.runway_s)
+    constants.reserve_ticks = to_ticks(rules.flight.reserve_s)
     constants.firing_arc_ratio = to_ratio(rules.flight.firing_arc_percent)
     for name, job in rules.jobs.items():
         stats = constants.jobs[Job[name.upper()]]
         stats.resource, stats.load = RESOURCES.index(job.resource), job.load
     constants.work_reach = to_steps(economy.work_reach_tiles)
     constants.next_site_tiles = round(economy.next_site_radius_tiles)
+    constants.first_site_tiles = round(economy.first_site_radius_tiles)
     constants.mine_bonus_radius = to_steps(economy.mine_bonus_radius_tiles)
     constants.farm_bonus_ratio_each = to_ratio(economy.farm_bonus_percent_each)
     constants.repair_cost_ratio = to_ratio(rules.construction.repair_cost_percent)

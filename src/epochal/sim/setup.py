@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from epochal.data.effects import VALUE_MAX
 from epochal.data.fields import Amount, Epoch, StrictModel
 from epochal.data.maps import CITIZENS_MAX
 from epochal.sim.kernel.constants import ENTITIES_MAX, MAP_TILES_MAX, PLAYERS_MAX
@@ -58,6 +59,7 @@ class PlayerSetup(StrictModel):
     stock: dict[str, Amount] = Field({}, description="food, wood, stone, gold and iron; 0 if left out")
     team: Any = Field(None, description="Players with the same team, a name or a number, are friends")
     researched: list[Name] = Field([], description="Researches and line upgrades that it starts with")
+    civilisation: Name | list[Name] | None = Field(None, description="A ready-made one, or a list of bonuses")
     ai: Name | None = Field(None, description="easy, normal, hard or builder, for a computer player")
 
     @field_validator("team")
@@ -78,6 +80,7 @@ class EntityPlacement(StrictModel):
     at: Point | None = Field(None, description="The centre of the group")
     area: Area | None = Field(None, description="A rectangle to spread it over evenly")
     hp: float | None = Field(None, ge=0.01, description="Hit points of each, if not full")
+    power: int | None = Field(None, ge=0, le=VALUE_MAX, description="Power of each caster, if not the usual")
     amount: Amount | None = Field(None, ge=1, description="Resource in each site or animal, if not the usual")
 
     @model_validator(mode="after")
@@ -92,5 +95,6 @@ class GameSetup(StrictModel):
 
     map: MapSetup = Field(default_factory=lambda: MapSetup.model_validate({}))
     unit_limit: int | None = Field(None, ge=1, le=1_000_000, description="Split evenly between the players")
+    wonders_to_win: int = Field(0, ge=0, le=6, description="Wonders that a side must keep standing to win; 0 is off")
     players: dict[Name, PlayerSetup] = Field({}, max_length=PLAYERS_MAX)
     units: list[EntityPlacement] = []

@@ -45,6 +45,7 @@ def remove_dead(world: World) -> None:
             entity.kind = EntityKind.CARCASS
             entity.layer = Layer.NONE
             entity.foe = 0
+            site_of(world, entity).worked_tick = world.counters.tick
             stop_moving(entity, Posture.FIXED)
         else:
             remove_entity(world, entity)
@@ -83,7 +84,8 @@ def move_aside(world: World, plan_id: int) -> None:
             continue
         tile = tile_at(unit.x, unit.y)
         if not is_open(world, tile, unit.mover):
-            exit_tile = exit_of(world, find_entity(world, world.occupant[tile]), unit.mover, unit.x, unit.y, 0)
+            obstacle = find_entity(world, world.occupant[tile])
+            exit_tile = exit_of(world, obstacle, unit.mover, unit.x, unit.y, 0) if obstacle.id != 0 else 0
             _put_on(world, unit, exit_tile or nearest_open_tile(world, unit.x, unit.y, 0, unit.mover, 0)[0])
         elif plan_id != 0 and world.plans[unit.player * GRID_TILES + tile] == plan_id:
             region = region_of(world, tile, unit.mover)

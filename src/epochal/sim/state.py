@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from epochal.data.names import fold_name
 from epochal.data.schema import GameRules
-from epochal.sim.effects import PLAYER, Effects
+from epochal.sim.effects import PLAYER, Effects, effects_of
+from epochal.sim.kernel.access import has_bit
 from epochal.sim.kernel.constants import ENTITIES_MAX, GRID_TILES, SLOTS, STRIDE, TICK_US, TILE
 from epochal.sim.kernel.enums import MovementClass
 from epochal.sim.kernel.lifecycle import use_movement_class
@@ -16,11 +17,11 @@ from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.traits import Trait, are_in
 from epochal.sim.kernel.world import new_world
 from epochal.sim.python_state import PythonState
-from epochal.sim.rulebook import write_constants
-from epochal.sim.type_stats import base_stats, write_player_rules
+from epochal.sim.rulebook import round_down, write_constants
+from epochal.sim.type_stats import base_stats, write_abilities, write_player_rules
 
 Columns = NDArray[Any]
-SIDE_TABLES = ("work", "sites", "cargo", "flights", "statuses")
+SIDE_TABLES = ("work", "sites", "cargo", "flights", "statuses", "casters", "infections")
 
 
 class GameState:
@@ -43,6 +44,7 @@ class GameState:
         """The `TypeStats`, indexed by player and type."""
         self.type_names = ["", *rules.types]
         self.type_numbers = {name: number for number, name in enumerate(self.type_names)}
+        self.ability_names = ["", *rules.abilities]
         self.player_numbers = {player.name: number for number, player in enumerate(python_state.players)}
         self.events: list[Columns] = []
         self.python_events: list[dict[str, Any]] = []
@@ -52,20 +54,22 @@ class GameState:
         self._events = as_array(self.world.events)
         self._tag_numbers = {tag and fold_name(tag): number for number, tag in enumerate(python_state.tags)}
         write_constants(self.world.constants, rules)
-        self.effects = [Effects(rules, player.researched) for player in python_state.players]
-        base, unchanged = base_stats(rules), Effects(rules, [])
-        for number, effects in enumerate(self.effects):
-            # Copied through NumPy, because ctypes would put the world in a reference cycle, where it would outlive its
-            # game.
-            self.type_stats[number, : len(base)] = base
-            write_player_rules(self.world.rules[number], rules, effects, effects.types_differing_from(unchanged))
+        self.effects = [Effects(rules)] * len(python_state.players)
+        """Empty until `update_effects`, which needs the players' epochs and relations."""
+        base = base_stats(rules)
+        # Copied through NumPy, because ctypes would put the world in a reference cycle, which would outlive the game.
+        self.type_stats[: len(python_state.players), : len(base)] = base
+        write_abilities(self.world.constants, rules)
         use_movement_class(self.world, MovementClass.LAND)
 
-    def update_effects(self, player: int) -> None:
-        """Work out a player's stats again, after a change to what gives it effects."""
-        before = self.effects[player]
-        self.effects[player] = effects = Effects(self.rules, self.python_state.players[player].researched)
-        write_player_rules(self.world.rules[player], self.rules, effects, effects.types_differing_from(before))
+    def update_effects(self, player: int) -> bool:
+        """Work out a player's stats again. Returns whether those of a type may have changed."""
+        before, infos, players = self.effects[player], self.python_state.players, self.world.players
+        hostile = [info for other, info in enumerate(infos) if has_bit(players[other].enemies, player)]
+        self.effects[player] = effects = effects_of(self.rules, infos[player], players[player].epoch, hostile)
+        changed = effects.types_differing_from(before) - {PLAYER}
+        write_player_rules(self.world.rules[player], self.rules, effects, changed)
+        return bool(changed)
 
     @property
     def size(self) -> list[int]:
@@ -138,7 +142,7 @@ class GameState:
         if self.python_state.unit_limit is None:
             return None
         share = self.python_state.unit_limit // (len(self.python_state.players) - 1)
-        return int(self.effects[player].apply(PLAYER, "unit_limit", share))
+        return round_down(self.effects[player].apply(PLAYER, "unit_limit", share))
 
     def find_tag(self, tag: str) -> int | None:
         return self._tag_numbers.get(fold_name(tag))

@@ -1,14 +1,17 @@
 """One tick of the simulation: the order in which the systems run."""
 
-from epochal.sim.behaviour.apply_actions import apply_actions
+from epochal.sim.abilities.lasting import update_abilities
+from epochal.sim.behaviour.apply_actions import apply_actions, apply_conversions
 from epochal.sim.behaviour.planes import update_planes
-from epochal.sim.behaviour.python_steps import apply_python_actions, finish_changes
+from epochal.sim.behaviour.rare_events import apply_python_actions, finish_changes
 from epochal.sim.behaviour.unit_update import update_units
 from epochal.sim.behaviour.workers import update_workers
 from epochal.sim.combat.auras import update_statuses
-from epochal.sim.combat.damage import land_shots, launch_shots
+from epochal.sim.combat.shots import land_shots, launch_shots
 from epochal.sim.derived_state import refresh_derived_state
+from epochal.sim.economy.improvements import update_improvements
 from epochal.sim.economy.production import update_production
+from epochal.sim.economy.wildlife import update_wildlife
 from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.movement.move import move_bodies
 from epochal.sim.movement.spatial_sort import build_spatial_index
@@ -38,17 +41,23 @@ def run_tick(state: GameState) -> None:
 
     launch_shots.run(world, first_new_shot)
     apply_actions.run(world)
+    if world.converter_count:
+        apply_conversions.run(world)
+        apply_actions.run(world)
     refresh_derived_state(state)
     update_flow_fields(state)
     plan_paths.run(world)
     move_bodies.run(world)
     while land_shots.run(world):
         state.collect_events()
+    update_abilities(state)
     remove_dead.run(world)
     finish_changes(state)
 
     apply_python_actions(state)
     update_production(state)
+    update_improvements(state)
     update_air_bases(state)
+    update_wildlife(state)
     finish_changes(state)
     state.collect_events()

@@ -1,4 +1,4 @@
-"""Writes the stats and traits of each type for one player into the world record, with that player's effects."""
+"""Writes the stats of each type, player and ability into the world record, with each player's effects."""
 
 from collections.abc import Callable, Collection
 from functools import partial
@@ -6,10 +6,11 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from epochal.data.effects import VALUE_MAX
 from epochal.data.fields import AIR_BASES, CARRIER_KINDS, JOBS, WEAPONS
-from epochal.data.objects import Animal, Building, Fighter, ObjectType, ResourceSite, Unit
+from epochal.data.objects import Animal, Building, Fighter, ObjectType, Purchase, ResourceSite, Unit
 from epochal.data.schema import GameRules
-from epochal.sim.effects import Effects
+from epochal.sim.effects import PLAYER, Effects
 from epochal.sim.kernel.constants import (
     HALF_TILE,
     HEADING_LENGTH,
@@ -32,15 +33,25 @@ from epochal.sim.kernel.enums import (
     WeaponClass,
 )
 from epochal.sim.kernel.records import as_array
-from epochal.sim.kernel.stats import TypeStats
+from epochal.sim.kernel.stats import GlobalRules, TypeStats
 from epochal.sim.kernel.traits import Trait, set_of
 from epochal.sim.kernel.world import PlayerRules
-from epochal.sim.rulebook import body_radius, scaled_price, to_hundredths, to_microseconds, to_ratio, to_steps
+from epochal.sim.rulebook import (
+    body_radius,
+    round_down,
+    scaled_price,
+    to_hundredths,
+    to_microseconds,
+    to_ratio,
+    to_steps,
+    to_ticks,
+)
 
 KINDS = {Unit: EntityKind.UNIT, Animal: EntityKind.ANIMAL, Building: EntityKind.BUILDING, ResourceSite: EntityKind.SITE}
 DOMAINS = {
     "land": (MovementClass.LAND, Layer.GROUND),
     "woodland": (MovementClass.WOODLAND, Layer.GROUND),
+    "amphibious": (MovementClass.AMPHIBIOUS, Layer.GROUND),
     "all_terrain": (MovementClass.ALL_TERRAIN, Layer.GROUND),
     "sea": (MovementClass.SEA, Layer.WATER),
     "underwater": (MovementClass.SEA, Layer.UNDERWATER),
@@ -58,7 +69,9 @@ JOBS_OF_ROLE: dict[str, tuple[str, ...]] = {
 }
 """The jobs that a unit does, or whose loads a building takes."""
 REACH_TILES_MAX = 64
-RELOAD_S_MAX = 1000
+SECONDS_MAX = 1000
+PERCENT_MAX = 10_000
+PRICE_MAX = 2**40
 GATHER_TIME_MIN = 0.01
 """Effects may take a stat beyond the bounds of the schema, so it is limited again."""
 RADIANS_PER_DEGREE = 0.0174533
@@ -71,23 +84,51 @@ _last_base_stats: dict[str, NDArray[Any]] = {}
 
 
 def base_stats(rules: GameRules) -> NDArray[Any]:
-    """The stats of every type, before any research. Those of the last rules are cached, for a run of many games."""
-    if (key := rules.model_dump_json()) not in _last_base_stats:
+    """The stats of every type, before any effect. Those of the last rules are cached, for a run of many games."""
+    if (key := rules.as_json) not in _last_base_stats:
         written = PlayerRules()
-        write_player_rules(written, rules, Effects(rules, []), rules.types)
+        write_player_rules(written, rules, Effects(rules), rules.types)
         _last_base_stats.clear()
         _last_base_stats[key] = as_array(written.types)[: len(rules.types) + 1]
     return _last_base_stats[key]
 
 
 def write_player_rules(written: PlayerRules, rules: GameRules, effects: Effects, names: Collection[str]) -> None:
-    """Write the stats of these types. Type 0 is unused, and the rest follow `rules.types`."""
+    """Write the player's own stats, and those of these types. Type 0 is unused, and the rest follow `rules.types`."""
+    changed = partial(effects.apply, PLAYER)
+    written.high_ground_ratio = to_ratio(min(changed("high_ground", rules.combat.high_ground_percent), PERCENT_MAX))
+    written.conversion_ratio = to_ratio(min(changed("conversion_chance", 100), PERCENT_MAX))
+    written.conversion_radius = _to_reach(changed("conversion_radius", 0))
+    written.sees_buildings = changed("sees_buildings", 0) > 0
     if not names:
         return
     shared = _SharedTables(rules)
     for number, (name, kind) in enumerate(rules.types.items(), 1):
         if name in names:
-            _write_type(written.types[number], name, kind, shared, partial(effects.apply, name))
+            _write_type(written.types[number], name, kind, shared, effects)
+
+
+def write_abilities(constants: GlobalRules, rules: GameRules) -> None:
+    shared = _SharedTables(rules)
+    for number, ability in enumerate(rules.abilities.values(), 1):
+        stats = constants.abilities[number]
+        stats.weapon.attack = to_hundredths(ability.damage_hp * ability.damage_factor)
+        if ability.weapon and ability.attack_type:
+            _write_weapon_class(stats.weapon, ability.weapon, ability.attack_type, shared)
+        stats.audience = rules.audiences.index(tuple(ability.applies_to))
+        stats.affects_friends, stats.affects_others = ability.sides != "enemies", ability.sides != "friends"
+        stats.is_calamity, stats.one_landmass = ability.is_calamity, ability.one_landmass
+        stats.can_kill, stats.has_any_range = ability.can_kill, ability.kind == "teleport" or ability.aim == "none"
+        stats.heals, stats.infects = ability.kind == "healing", ability.kind == "infection"
+        stats.status = StatusKind[ability.status.upper()] if ability.status else 0
+        stats.status_ratio = to_ratio(ability.status_percent) if ability.status else 0
+        stats.power, stats.busy_ticks = ability.power, to_ticks(ability.busy_s)
+        stats.range, stats.radius = to_steps(ability.range_tiles or 0), to_steps(ability.radius_tiles)
+        stats.every_ticks, stats.duration_ticks = to_ticks(ability.every_s), to_ticks(ability.duration_s)
+        stats.delay_ticks = to_ticks(max(ability.delay_s, ability.every_s))
+        stats.own_attack_ratio = to_ratio(ability.own_attack_percent)
+        stats.first_damage_ratio = to_ratio(ability.first_damage_percent)
+        stats.spread_ratio, stats.chance_ratio = to_ratio(ability.spread_percent), to_ratio(ability.chance_percent)
 
 
 class _SharedTables:
@@ -110,8 +151,8 @@ class _SharedTables:
         self.producers = {name for names in makers for name in names}
 
 
-def _write_type(stats: TypeStats, name: str, kind: ObjectType, shared: _SharedTables, changed: Changed) -> None:
-    rules = shared.rules
+def _write_type(stats: TypeStats, name: str, kind: ObjectType, shared: _SharedTables, effects: Effects) -> None:
+    rules, changed = shared.rules, partial(effects.apply, name)
     stats.kind = KINDS[type(kind)]
     stats.radius = body_radius(rules, kind)
     stats.traits = _traits(kind) | (name in shared.producers) << Trait.PRODUCES
@@ -119,6 +160,8 @@ def _write_type(stats: TypeStats, name: str, kind: ObjectType, shared: _SharedTa
     if isinstance(kind, ResourceSite):
         stats.max_hp = HP
     else:
+        base_range = kind.range_tiles or getattr(kind, "cast_range_tiles", 0)
+        stats.sight = _to_reach(changed("sight", kind.sight_tiles) + effects.sight_gain(name, base_range))
         _write_fighter(stats, kind, shared, changed)
     if isinstance(kind, ResourceSite | Building) and kind.job:
         stats.job, stats.amount, stats.workers_max = Job[kind.job.upper()], kind.amount, kind.workers_max
@@ -131,8 +174,9 @@ def _write_type(stats: TypeStats, name: str, kind: ObjectType, shared: _SharedTa
     elif isinstance(kind, Building):
         _write_building(stats, kind, rules, changed)
     elif isinstance(kind, Animal):
-        stats.job, stats.amount, stats.stance = Job.HUNT, kind.amount, Stance.FIGHT_BACK
-        stats.wander, stats.wander_every_ticks = to_steps(kind.wander_tiles), round(kind.wander_every_s * TICKS_PER_S)
+        stats.job, stats.amount, stats.stance = Job.HUNT, kind.amount, Stance[kind.stance.upper()]
+        stats.wander, stats.wander_every_ticks = to_steps(kind.wander_tiles), to_ticks(kind.wander_every_s)
+        stats.prey_every_ticks = to_ticks(kind.prey_every_s)
 
 
 def _traits(kind: ObjectType) -> int:
@@ -155,6 +199,7 @@ def _traits(kind: ObjectType) -> int:
         Trait.PASSABLE: role == "farm" or (isinstance(kind, ResourceSite) and kind.in_water),
         Trait.FOREST: isinstance(kind, ResourceSite) and kind.job == "wood",
         Trait.USES_HEIGHT: DOMAINS[domain][1] == Layer.GROUND,
+        Trait.PACK: isinstance(kind, Animal) and kind.is_pack,
     }
     return set_of(*(trait for trait, has_it in traits.items() if has_it))
 
@@ -162,10 +207,11 @@ def _traits(kind: ObjectType) -> int:
 def _write_fighter(stats: TypeStats, kind: Fighter, shared: _SharedTables, changed: Changed) -> None:
     stats.family = shared.families[kind.family]
     stats.max_hp = max(to_hundredths(changed("hp", kind.hp)), 1)
-    stats.sight = _to_reach(changed("sight", kind.sight_tiles))
-    stats.regeneration = to_hundredths(kind.regeneration_hp_per_s)
+    stats.regeneration = to_hundredths(changed("regeneration", kind.regeneration_hp_per_s))
+    stats.cloak = to_steps(kind.cloak_radius_tiles)
+    stats.conversion_ratio = to_ratio(100 - kind.conversion_resistance_percent)
     for index, weapon in enumerate(WEAPONS):
-        stats.armor[index] = to_hundredths(changed("armor", getattr(kind.armor_hp, weapon)))
+        stats.armor[index] = to_hundredths(changed("armor", getattr(kind.armor_hp, weapon), weapon))
     stats.aura_count = len(kind.auras)
     for written, aura in zip(stats.auras, kind.auras.values(), strict=False):
         written.status = StatusKind[aura.effect.upper()]
@@ -185,22 +231,49 @@ def _write_weapon(stats: TypeStats, kind: Fighter, shared: _SharedTables, change
         return
     attack_type = shared.rules.attack_types[kind.attack_type]
     stats.attack = to_hundredths(changed("attack", kind.attack_hp))
-    stats.attack_type, stats.harms = shared.attack_types[kind.attack_type], shared.harms[kind.attack_type]
-    stats.weapon, stats.lobs = WeaponClass[kind.weapon.upper()], Lobbing[kind.lobs.upper()]
-    stats.counters = set_of(COUNTERS[kind.weapon]) if kind.weapon in COUNTERS else 0
-    stats.reload_us = max(to_microseconds(min(changed("reload", kind.reload_s), RELOAD_S_MAX)), TICK_US)
+    _write_weapon_class(stats, kind.weapon, kind.attack_type, shared)
+    stats.lobs = Lobbing[kind.lobs.upper()]
+    stats.reload_us = max(to_microseconds(min(changed("reload", kind.reload_s), SECONDS_MAX)), TICK_US)
     stats.min_range, stats.range = to_steps(kind.min_range_tiles), _to_reach(changed("range", kind.range_tiles))
-    stats.splash, stats.homing = to_steps(kind.splash_tiles), attack_type.homing
+    stats.splash, stats.homing = _to_reach(changed("splash", kind.splash_tiles)), attack_type.homing
     own_percent = kind.friendly_fire_percent
     stats.friendly_fire = to_ratio(attack_type.friendly_fire_percent if own_percent is None else own_percent)
     if kind.range_tiles > shared.rules.combat.melee_range_tiles:
         stats.shot_speed = to_steps(attack_type.projectile_tiles_per_s / TICKS_PER_S)
 
 
+def _write_weapon_class(stats: TypeStats, weapon: str, attack_type: str, shared: _SharedTables) -> None:
+    stats.attack_type, stats.harms = shared.attack_types[attack_type], shared.harms[attack_type]
+    stats.weapon = WeaponClass[weapon.upper()]
+    stats.counters = set_of(COUNTERS[weapon]) if weapon in COUNTERS else 0
+
+
+def _write_price(stats: TypeStats, kind: Purchase, factor: float, changed: Changed) -> None:
+    cost = scaled_price(kind.cost.amounts(), factor)
+    as_array(stats.cost)[:] = [round_down(min(changed("cost", each), PRICE_MAX)) if each else 0 for each in cost]
+    stats.build_us = to_microseconds(min(changed("build_time", kind.time_s), SECONDS_MAX))
+
+
+def _write_caster(stats: TypeStats, kind: Unit, rules: GameRules, changed: Changed) -> None:
+    own = {number: each for number, (name, each) in enumerate(rules.abilities.items(), 1) if name in kind.abilities}
+    by_kind = {ability.kind: number for number, ability in own.items()}
+    stats.abilities = set_of(*own)
+    stats.conversion, stats.death_ability = by_kind.get("conversion", 0), by_kind.get("self_destruct", 0)
+    stats.converts_priests = changed("converts_priests", 0) > 0
+    stats.converts_buildings = changed("converts_buildings", 0) > 0
+    # A hero's range is its weapon's, and a priest's is that of its abilities.
+    stats.cast_range = _to_reach(kind.cast_range_tiles if kind.attack_hp else changed("range", kind.cast_range_tiles))
+    stats.power_max = round_down(min(changed("power", kind.power), VALUE_MAX))
+    stats.power_recovery = round_down(min(changed("power_recovery", kind.power_recovery), VALUE_MAX))
+    stats.starting_power = round_down(stats.power_max * kind.starting_power_percent / 100)
+
+
 def _write_unit(stats: TypeStats, kind: Unit, rules: GameRules, changed: Changed) -> None:
     stats.role = EntityRole[kind.role.upper()]
     stats.population = kind.population
-    as_array(stats.cost)[:] = kind.cost.amounts()
+    _write_price(stats, kind, 1, changed)
+    if kind.abilities:
+        _write_caster(stats, kind, rules, changed)
     stats.stance = Stance[(kind.stance or ("fight_back" if kind.role == "citizen" else "aggressive")).upper()]
     stats.rank = Rank.MELEE if kind.range_tiles <= rules.combat.melee_range_tiles else Rank.RANGED
     if not kind.attack_hp or kind.family in rules.formations.siege_families:
@@ -215,15 +288,17 @@ def _write_unit(stats: TypeStats, kind: Unit, rules: GameRules, changed: Changed
         stats.gather_rate[Job[name.upper()]] = round(min(rate_per_s, INT32_MAX) * PROGRESS_PER_RESOURCE / TICKS_PER_S)
     if flight := kind.flight:
         stats.layer = Layer.NONE
-        stats.fuel_ticks, stats.bombs = round(flight.fuel_s * TICKS_PER_S), flight.bombs
+        stats.fuel_ticks = max(to_ticks(min(changed("flight_time", flight.fuel_s), SECONDS_MAX)), 1)
+        stats.bombs = flight.bombs
         stats.turn = round(flight.turn_deg_per_s * RADIANS_PER_DEGREE / TICKS_PER_S * HEADING_LENGTH)
 
 
 def _write_building(stats: TypeStats, kind: Building, rules: GameRules, changed: Changed) -> None:
     construction = rules.construction
     stats.role = EntityRole[kind.role.upper()]
-    stats.build_us = to_microseconds(kind.time_s)
-    as_array(stats.cost)[:] = scaled_price(kind.cost, construction.tower_cost_factor if kind.role == "tower" else 1)
+    cost_factors = {"tower": construction.tower_cost_factor, "wonder": construction.wonder_cost_factor}
+    _write_price(stats, kind, cost_factors.get(kind.role, 1), changed)
+    stats.water_sight_tiles = kind.water_sight_tiles
     hp_factor = {
         "tower": construction.tower_hp_factor,
         "wall": construction.wall_hp_factor,

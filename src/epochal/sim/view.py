@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from epochal.data.objects import Purchase
 from epochal.sim.economy import availability
+from epochal.sim.kernel.access import has_bit
 from epochal.sim.kernel.constants import GRID_TILES, SLOTS, STRIDE, TILE
 from epochal.sim.kernel.enums import TerrainKind
 from epochal.sim.kernel.records import Integers, as_array
@@ -22,7 +23,7 @@ BLOCKED = -1
 SHALLOWS = -3
 
 _PUBLIC_FIELDS = ("id", "type", "player", "kind", "hp", "max_hp", "finished")
-_PRIVATE_FIELDS = ("foe", "job", "load", "populated", "built_in_epoch")
+_PRIVATE_FIELDS = ("foe", "job", "load", "populated", "built_in_epoch", "stance")
 SEEN = np.dtype([(name, np.int32) for name in ("x", "y", "tick", *_PUBLIC_FIELDS)])
 """What any player knows of an entity in sight. A building's tile is the one after its centre."""
 OWN = np.dtype(SEEN.descr + [(name, np.int32) for name in ("task", "target", "goal_x", "goal_y", *_PRIVATE_FIELDS)])
@@ -46,6 +47,13 @@ class PlayerView:
         self.researched = tuple(state.python_state.players[player].researched)
         self.enemies = self._record.enemies
         """A bit mask, by player number."""
+        self.names = [info.name or "" for info in state.python_state.players]
+        self.betrayers = [
+            number
+            for number in range(1, len(self.names))
+            if has_bit(self._record.friends, number) and has_bit(state.world.players[number].enemies, player)
+        ]
+        """Those whom it calls allies, and who call it an enemy."""
         self.player_count = len(state.python_state.players) - 1
         undefeated = np.flatnonzero(~public_status(state)["is_defeated"]).tolist()
         self.has_enemies = any(self.enemies >> number & 1 for number in undefeated)

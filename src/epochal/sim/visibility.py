@@ -1,8 +1,8 @@
 """What a player may know of a game: the fog-of-war rules, for people and computer players alike.
 
-A player knows its own entities, stock and queues; whatever it or its allies have in sight; the buildings that it has
-seen; the ground that it has explored, with its resources; and every player's epoch and defeat. Its commands may name
-only those. `PlayerView` applies this for a computer player, and the client's scene builder for a person.
+A player knows its own entities, stock and queues; whatever it or its allies have in sight, unless it is cloaked; the
+buildings that it has seen; the ground that it has explored, with its resources; and every player's epoch and defeat.
+Its commands may name only those. `PlayerView` applies this for a computer player, and the scene builder for a person.
 """
 
 from functools import cached_property, reduce
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from epochal.sim.kernel.access import has_bit
 from epochal.sim.kernel.constants import GRID_TILES, NATURE, OWNERS, SLOTS, TILE
-from epochal.sim.kernel.enums import Layer
+from epochal.sim.kernel.enums import EntityKind, Layer
 from epochal.sim.kernel.fog import EXPLORED
 from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.tiles import tile_at, tile_of
@@ -65,7 +65,10 @@ class Visibility:
         entities = self._state.entities
         owners = entities["player"][slots]
         tiles = tile_at(entities["x"][slots], entities["y"][slots])  # type: ignore[arg-type]
-        is_seen = (self._sight(tiles) > EXPLORED) | self.sees_all
+        is_seen = (self._sight(tiles) > EXPLORED) & (entities["hidden_from"][slots] >> self.player & 1 == 0)
+        is_seen |= self.sees_all
+        if self._state.world.rules[self.player].sees_buildings:
+            is_seen |= entities["kind"][slots] == EntityKind.BUILDING.value
         if len(hidden := np.flatnonzero(entities["layer"][slots] == Layer.OFF_MAP.value)):
             is_seen[hidden] = are_in(owners[hidden], self._record.sees_with)
         return np.asarray(is_seen | (owners == self.player))

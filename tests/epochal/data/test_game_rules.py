@@ -13,7 +13,12 @@ from epochal.data.errors import GameError
 from epochal.data.load import as_tree, check_rules, load_rules, read_layers
 from epochal.data.overrides import override, read
 from epochal.data.tunings import TUNINGS
-from epochal.sim.effects import PLAYER, Effects
+from epochal.sim.effects import PLAYER, effects_of
+from epochal.sim.python_state import PlayerInfo
+
+
+def researched(rules, names):
+    return effects_of(rules, PlayerInfo(name="red", researched=names), 0, [])
 
 
 @pytest.mark.parametrize("tuning", TUNINGS)
@@ -118,7 +123,8 @@ def test_a_typo_in_a_data_file_names_the_file_and_the_key(tmp_path, monkeypatch,
     file = tmp_path / "data/rules/units.toml"
     file.write_text(file.read_text(encoding="utf-8").replace(old, new, 1), encoding="utf-8")
     monkeypatch.setattr(load, "FOLDER", tmp_path / "data")
-    monkeypatch.setattr(load, "_base_rules", load._base_rules.__wrapped__)
+    for cached in ("_base_rules", "_rules_without_overrides"):
+        monkeypatch.setattr(load, cached, getattr(load, cached).__wrapped__)
     with pytest.raises(load.RulesFileError, match=rf"units\.toml: .*{problem}"):
         load_rules("scenario", overrides)
 
@@ -137,7 +143,7 @@ def test_a_tuning_of_format_1_still_sets_what_it_named():
         "combat.morale_radius_tiles": 3,
     }
     tuned = load_rules("standard", old)
-    effects = Effects(tuned, ["Hand Axe", "Sanitation"])
+    effects = researched(tuned, ["Hand Axe", "Sanitation"])
     assert (effects.apply("Citizen", "gather_rate", 1, "wood"), effects.apply("Citizen", "gather_time", 1, "wood")) == (
         2,
         1,
@@ -150,7 +156,7 @@ def test_a_tuning_of_format_1_still_sets_what_it_named():
 def test_researches_add_up_on_the_base_value():
     steps = ["Herbal Medicines", "Comparative Anatomy", "Human Anatomy", "Pasteurization", "DNA Research"]
     steps.append("Genetic Engineering")
-    found = [Effects(rules(), steps[:count]).apply("Citizen", "hp", 65) for count in range(7)]
+    found = [researched(rules(), steps[:count]).apply("Citizen", "hp", 65) for count in range(7)]
     assert found == pytest.approx([65, 110.5, 156, 201.5, 247, 312, 377])
 
 

@@ -4,10 +4,13 @@ import numpy as np
 from games import COMMANDS, start_match
 
 from epochal.lab.audit.state_checks import check_cargo, check_ground, check_ranges
+from epochal.sim.abilities.hand_over import hand_over
+from epochal.sim.behaviour.rare_events import finish_changes
 from epochal.sim.commands.execute import execute
+from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.enums import Layer
-from epochal.sim.ownership import change_owner
+from epochal.sim.kernel.lifecycle import set_owner
 from epochal.sim.relations import set_allies
 from epochal.sim.victory import winner
 from epochal.sim.visibility import Visibility
@@ -58,8 +61,10 @@ def test_a_transport_changes_sides_with_its_passengers_and_a_building_refunds_it
     )
     match.run_to(10)
     state, (red, blue) = match.state, match.state.world.players[1:3]
-    for entity in (1, 2):
-        change_owner(state, entity, BLUE)
+    for entity in (find_entity(state.world, each) for each in (1, 2)):
+        set_owner(state.world, entity, BLUE)
+        hand_over(state, entity)
+    finish_changes(state)
     assert is_valid(state)
     assert (red.holdings, red.stock[0], blue.units, blue.holdings) == (0, 50, 4, 5)
     assert not Visibility(state, RED).tiles_in_sight().any()

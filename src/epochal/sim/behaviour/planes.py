@@ -15,6 +15,7 @@ from epochal.sim.kernel.lifecycle import queue_removal, set_carrier
 from epochal.sim.kernel.orders import abandon_order, clear_order_queue, finish_order
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, rows_near
 from epochal.sim.kernel.tiles import clamp_to_map
+from epochal.sim.kernel.traits import PEACEFUL_STANCES, is_in
 from epochal.sim.kernel.world import World
 from epochal.sim.movement.plane_steering import ORBIT_RADII, circle, is_ahead, steer_towards, turning_radius
 from epochal.sim.transport.boarding import has_places
@@ -117,16 +118,17 @@ def _review_foe(world: World, plane: Entity, foe: Entity) -> Entity:
     stats = stats_of(world, plane)
     has_grudge = world.counters.tick < plane.grudge_until_tick
     attacker = find_entity(world, plane.attacker if has_grudge else 0)
-    if plane.stance != Stance.SCOUT:
+    if not is_in(plane.stance, PEACEFUL_STANCES):
         is_known = has_grudge or foe.kind == EntityKind.BUILDING or is_visible(world, plane.player, foe.x, foe.y)
+        is_known = is_known and not has_bit(foe.hidden_from, plane.player)
         if can_harm(world, plane, foe) and is_known and not is_overkill(world, plane, foe):
             return foe
-        if can_harm(world, plane, attacker):
+        if can_harm(world, plane, attacker) and not has_bit(attacker.hidden_from, plane.player):
             return attacker
         spotted = choose_foe(world, plane, max(stats.sight, stats.range), False)
         if spotted != 0 and plane.stance != Stance.FIGHT_BACK:
             return find_entity(world, spotted)
-    if attacker.id != 0 and plane.order.task == Task.IDLE:
+    if attacker.id != 0 and plane.order.task == Task.IDLE and plane.stance != Stance.HOLD_FIRE:
         _fly_off(world, plane, attacker)
     return world.entities[0]
 

@@ -1,6 +1,7 @@
 """Decides what each unit does in this tick, from its order and stance. Workers and planes have systems of their own."""
 
-from epochal.sim.combat.attack import FLEE_DISTANCE, engage, flee_from
+from epochal.sim.abilities.conversion import convert_unasked
+from epochal.sim.combat.attack import FLEE_DISTANCE, engage, withdraw_from
 from epochal.sim.combat.auto_attack import auto_attack, breach_is_stale, start_breach
 from epochal.sim.combat.healing import tend_wounded
 from epochal.sim.combat.targeting import can_harm
@@ -22,11 +23,11 @@ from epochal.sim.kernel.enums import ActionKind, EntityKind, EventKind, Formatio
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.fog import note_who_sees
 from epochal.sim.kernel.geometry import gap_to, length
-from epochal.sim.kernel.move_requests import set_goal, stop_moving
+from epochal.sim.kernel.move_requests import face_as_ordered, set_goal, stop_moving
 from epochal.sim.kernel.orders import abandon_order, finish_order
 from epochal.sim.kernel.spatial_index import entity_of_body
 from epochal.sim.kernel.tiles import clamp_to_map
-from epochal.sim.kernel.traits import WORK_TASKS, Trait, is_in
+from epochal.sim.kernel.traits import ABILITY_TASKS, WORK_TASKS, Trait, is_in
 from epochal.sim.kernel.world import World
 from epochal.sim.transport.boarding import wait_for_passengers
 
@@ -61,7 +62,7 @@ def update_unit(world: World, unit: Entity) -> None:
         _walk_to_goal(world, unit)
     elif task == Task.ATTACK:
         _attack(world, unit)
-    elif is_in(task, WORK_TASKS):
+    elif is_in(task, WORK_TASKS | ABILITY_TASKS):
         _hunt_or_work(world, unit)
     elif task == Task.MEET:
         wait_for_passengers(world, unit)
@@ -70,9 +71,11 @@ def update_unit(world: World, unit: Entity) -> None:
 
 
 def _act_unasked(world: World, unit: Entity) -> bool:
-    """Fight or heal, as the unit sees fit. Returns whether it spends this tick on that."""
+    """Fight, heal or convert, as the unit sees fit. Returns whether it spends this tick on that."""
     stats = stats_of(world, unit)
     if stats.heal > 0 and unit.foe == 0 and tend_wounded(world, unit):
+        return True
+    if stats.conversion != 0 and convert_unasked(world, unit):
         return True
     return auto_attack(world, unit)
 
@@ -105,6 +108,7 @@ def _walk_to_goal(world: World, unit: Entity) -> None:
         stop_moving(unit, Posture.WALKING)
     else:
         emit(world, EventKind.ARRIVED, unit)
+        face_as_ordered(unit)
         finish_order(world, unit)
 
 
@@ -147,9 +151,8 @@ def _idle(world: World, unit: Entity) -> None:
     attacker = find_entity(world, unit.attacker)
     if attacker.id != 0 and _withdraws(world, unit, attacker):
         unit.attacker = 0
-        flee_from(world, unit, attacker, FLEE_DISTANCE)
-        unit.post_x = unit.goal_x
-        unit.post_y = unit.goal_y
+        is_animal = unit.kind == EntityKind.ANIMAL
+        withdraw_from(world, unit, attacker, world.constants.animal_flee_distance if is_animal else FLEE_DISTANCE)
     elif unit.route != Route.STILL:
         return
     elif unit.kind == EntityKind.ANIMAL:
@@ -162,7 +165,7 @@ def _idle(world: World, unit: Entity) -> None:
 def _withdraws(world: World, unit: Entity, attacker: Entity) -> bool:
     """Whether an idle unit that has an attacker, and is not fighting it, runs away. Others hold their ground."""
     tick = world.counters.tick
-    if tick >= unit.grudge_until_tick or unit.stance == Stance.STAND_GROUND:
+    if tick >= unit.grudge_until_tick or unit.stance == Stance.STAND_GROUND or unit.stance == Stance.HOLD_FIRE:
         return False
     if unit.stance == Stance.SCOUT or unit.kind != EntityKind.UNIT:
         return unit.stance == Stance.SCOUT

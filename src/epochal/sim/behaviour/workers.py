@@ -1,5 +1,7 @@
-"""Updates the units that `unit_update.py` listed as on their way to gather, build, populate or board."""
+"""Updates the units that `unit_update.py` listed as on their way to gather, build, populate, board, convert or cast."""
 
+from epochal.sim.abilities.casting import go_to_cast
+from epochal.sim.abilities.conversion import convert_as_ordered
 from epochal.sim.economy.construction import go_to_build, go_to_populate
 from epochal.sim.economy.gathering import gather
 from epochal.sim.kernel.compiler import system
@@ -25,3 +27,7 @@ def update_worker(world: World, unit: Entity) -> None:
         go_to_populate(world, unit)
     elif task == Task.BOARD:
         go_to_board(world, unit)
+    elif task == Task.CONVERT:
+        convert_as_ordered(world, unit)
+    elif task == Task.CAST:
+        go_to_cast(world, unit)

@@ -1,1 +1,1 @@
-"""Combat: targeting, attacks, damage, auras and healing."""
+"""Combat: targeting, attacks, damage, auras, cloaks and healing."""

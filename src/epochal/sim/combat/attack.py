@@ -1,7 +1,7 @@
-"""One unit attacking one foe: moving into range, backing out of minimum range, and striking."""
+"""One unit attacking one foe: moving into range and striking."""
 
 from epochal.sim.combat.targeting import is_behind_wall, is_overkill, wall_between
-from epochal.sim.kernel.access import stats_of
+from epochal.sim.kernel.access import has_bit, stats_of
 from epochal.sim.kernel.constants import HEADING_LENGTH, RATIO_ONE, SHOTS_MAX, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Lobbing, Posture, Route
@@ -18,18 +18,18 @@ FLEE_DISTANCE = 6 * TILE
 
 
 def engage(world: World, unit: Entity, foe: Entity, may_move: bool, ordered: bool) -> bool:
-    """Attack or approach the foe for one tick. Returns False if the unit cannot get in range of it."""
+    """Attack or approach the foe for one tick. Returns False if the unit cannot get in range, or is too near."""
     stats = stats_of(world, unit)
     gap = gap_between(unit, foe)
-    if stats.min_range <= gap <= stats.range and not is_behind_wall(world, unit, foe):
+    if gap < stats.min_range:
+        return False
+    if gap <= stats.range and not is_behind_wall(world, unit, foe) and (ordered or _sees(unit, foe)):
         stop_moving(unit, Posture.FIGHTING)
         if is_ready_to_strike(world, unit, foe):
             strike(world, unit, foe)
         return True
     if not may_move or stats.speed == 0:
         return False
-    if gap < stats.min_range:
-        return not is_behind_wall(world, unit, foe) and _back_away(world, unit, foe, stats.min_range - gap + TILE)
     if unit.route == Route.ENDED and not unit.cut_off:
         stop_moving(unit, Posture.RESTING)
     follow(world, unit, foe, unit.order.group if ordered else 0)
@@ -42,7 +42,8 @@ def engage(world: World, unit: Entity, foe: Entity, may_move: bool, ordered: boo
     return unit.route != Route.ENDED
 
 
-def flee_from(world: World, unit: Entity, threat: Entity, distance: int) -> None:
+def withdraw_from(world: World, unit: Entity, threat: Entity, distance: int) -> None:
+    """Send the unit away from the threat, to a new post."""
     face(unit, unit.x - threat.x, unit.y - threat.y)
     x, y = clamp_to_map(
         world,
@@ -51,17 +52,13 @@ def flee_from(world: World, unit: Entity, threat: Entity, distance: int) -> None
     )
     set_goal(world, unit, x, y, 0)
     unit.nearby_only = True
+    unit.post_x = x
+    unit.post_y = y
 
 
-def _back_away(world: World, unit: Entity, foe: Entity, distance: int) -> bool:
-    if unit.route == Route.STILL or unit.goal_id != 0:
-        flee_from(world, unit, foe, distance)
-        # At the edge of the map it may be unable to get any farther away.
-        return length(unit.goal_x - foe.x, unit.goal_y - foe.y) > length(unit.x - foe.x, unit.y - foe.y) + TILE // 4
-    if unit.route == Route.ENDED:
-        stop_moving(unit, Posture.RESTING)
-        return not unit.cut_off
-    return True
+def _sees(unit: Entity, foe: Entity) -> bool:
+    """A unit that knows of a cloaked attacker must go near enough to see it."""
+    return not has_bit(foe.hidden_from, unit.player)
 
 
 def is_ready_to_strike(world: World, unit: Entity, foe: Entity) -> bool:

@@ -1,6 +1,11 @@
-"""Auras and timed effects. Once a second each aura renews its effect on those in its area, and healing is given."""
+"""Auras and timed effects.
 
-from epochal.sim.kernel.access import find_entity, has_bit, stats_of, work_of
+Once a second each aura renews its effect on those in its area, and then healing, power and cloaks are seen to.
+"""
+
+from epochal.data.objects import POWER_RECOVERY_S
+from epochal.sim.combat.cloaks import update_cloak
+from epochal.sim.kernel.access import caster_of, find_entity, has_bit, stats_of, work_of
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import HP, TICKS_PER_S
 from epochal.sim.kernel.entity import Entity
@@ -9,6 +14,7 @@ from epochal.sim.kernel.geometry import gap_between, length
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, entity_of_body, rows_near
 from epochal.sim.kernel.stats import AuraStats
 from epochal.sim.kernel.statuses import apply_status, status_strength
+from epochal.sim.kernel.tiles import is_same_landmass, tile_at
 from epochal.sim.kernel.world import CollisionBody, World
 
 
@@ -23,10 +29,16 @@ def update_statuses(world: World) -> None:
             patient = find_entity(world, work_of(world, source).patient)
             if patient.layer != Layer.OFF_MAP and gap_between(source, patient) <= stats.heal_range:
                 _heal(patient, stats.heal)
+    seconds = world.counters.tick // TICKS_PER_S
     for index in range(world.body_count):
         entity = entity_of_body(world, index)
+        stats = stats_of(world, entity)
         if entity.hp < entity.max_hp and entity.finished:
-            _heal(entity, stats_of(world, entity).regeneration + status_strength(world, entity, StatusKind.HEALING))
+            _heal(entity, stats.regeneration + status_strength(world, entity, StatusKind.HEALING))
+        if stats.power_recovery > 0 and seconds > 0 and seconds % POWER_RECOVERY_S == 0:
+            caster = caster_of(world, entity)
+            caster.power = min(caster.power + stats.power_recovery, stats.power_max)
+        update_cloak(world, entity)
 
 
 def _heal(entity: Entity, amount: int) -> None:
@@ -45,7 +57,8 @@ def _spread(world: World, source: Entity, aura: AuraStats) -> None:
             body = world.bodies[index]
             if has_bit(players, body.player) and _covers(source, aura, body):
                 entity = world.entities[body.slot]
-                if has_bit(stats_of(world, entity).audiences, aura.audience):
+                is_across_water = not is_same_landmass(world, tile_at(source.x, source.y), tile_at(body.x, body.y))
+                if has_bit(stats_of(world, entity).audiences, aura.audience) and not is_across_water:
                     apply_status(world, entity, aura.status, amount, world.counters.tick + TICKS_PER_S)
 
 

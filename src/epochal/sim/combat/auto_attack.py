@@ -2,15 +2,16 @@
 
 from epochal.sim.combat.attack import engage
 from epochal.sim.combat.targeting import can_harm, choose_foe, is_overkill
-from epochal.sim.kernel.access import find_entity, is_think_tick, stats_of
-from epochal.sim.kernel.constants import TICKS_PER_S, TILE
+from epochal.sim.kernel.access import find_entity, has_bit, is_think_tick, stats_of
+from epochal.sim.kernel.constants import THINK_TICKS, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, Layer, Posture, Route, Stance, Task
+from epochal.sim.kernel.enums import EntityKind, Layer, Posture, Rank, Route, Stance, Task
 from epochal.sim.kernel.fog import is_visible
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import gap_between, gap_to
 from epochal.sim.kernel.move_requests import stop_moving
 from epochal.sim.kernel.orders import RETURNS_TO_POST
+from epochal.sim.kernel.traits import PEACEFUL_STANCES, is_in
 from epochal.sim.kernel.world import World
 
 NO_CHASE_TICKS = 30 * TICKS_PER_S
@@ -44,7 +45,7 @@ def auto_attack(world: World, unit: Entity) -> bool:
 
 def start_breach(world: World, unit: Entity) -> bool:
     """Make a unit whose goal is unreachable attack the nearest enemy wall. Returns whether it found one."""
-    if unit.stance == Stance.SCOUT:
+    if is_in(unit.stance, PEACEFUL_STANCES):
         return False
     unit.wary_until_tick = 0
     unit.foe = choose_foe(world, unit, BREACH_SEARCH_RADIUS, True)
@@ -58,7 +59,7 @@ def breach_is_stale(world: World, unit: Entity) -> bool:
 
 def _review_foe(world: World, unit: Entity, foe: Entity) -> Entity:
     stats = stats_of(world, unit)
-    if stats.harms == 0 or unit.stance == Stance.SCOUT:
+    if stats.harms == 0 or is_in(unit.stance, PEACEFUL_STANCES):
         return world.entities[0]
     still_good = _is_worth_keeping(world, unit, foe)
     if (
@@ -69,7 +70,7 @@ def _review_foe(world: World, unit: Entity, foe: Entity) -> Entity:
         and not is_overkill(world, unit, foe)
     ):
         return foe
-    if unit.stance != Stance.FIGHT_BACK or unit.order.task != Task.IDLE:
+    if _looks_for_foes(world, unit):
         is_on_detour = still_good and unit.route == Route.LEGS and foe.kind != EntityKind.BUILDING
         within = max(stats.sight, stats.range) if _is_free_to_move(world, unit) and not is_on_detour else stats.range
         nearest = find_entity(world, choose_foe(world, unit, within, False))
@@ -83,9 +84,18 @@ def _review_foe(world: World, unit: Entity, foe: Entity) -> Entity:
     return foe if still_good else world.entities[0]
 
 
+def _looks_for_foes(world: World, unit: Entity) -> bool:
+    period = stats_of(world, unit).prey_every_ticks
+    if period > 0 and (world.counters.tick + unit.phase) % period >= THINK_TICKS:
+        return False
+    return unit.stance != Stance.FIGHT_BACK or unit.order.task != Task.IDLE
+
+
 def _is_worth_keeping(world: World, unit: Entity, foe: Entity) -> bool:
     if not can_harm(world, unit, foe):
         return False
+    if has_bit(foe.hidden_from, unit.player):
+        return world.counters.tick < unit.grudge_until_tick
     if is_wall(stats_of(world, foe)):
         return not breach_is_stale(world, unit)
     # A detour may lead out of sight of the foe. A unit that gave up there would turn back, see it again, and repeat
@@ -112,13 +122,15 @@ def _may_engage(world: World, unit: Entity, foe: Entity) -> bool:
 
     Without this check a unit could drop its foe for one that it may not chase, walk home, and set out again.
     """
-    return _may_chase(world, unit, foe) or gap_between(unit, foe) <= stats_of(world, unit).range
+    gap = gap_between(unit, foe)
+    stats = stats_of(world, unit)
+    return gap >= stats.min_range and (gap <= stats.range or _may_chase(world, unit, foe))
 
 
 def _is_free_to_move(world: World, unit: Entity) -> bool:
-    is_stationary = stats_of(world, unit).speed == 0 or (
-        unit.stance == Stance.STAND_GROUND and unit.order.task == Task.IDLE
-    )
+    stats = stats_of(world, unit)
+    is_posted = unit.stance == Stance.STAND_GROUND or (unit.stance == Stance.GUARD and stats.rank != Rank.MELEE)
+    is_stationary = stats.speed == 0 or (is_posted and unit.order.task == Task.IDLE)
     return not is_stationary and world.counters.tick >= unit.wary_until_tick
 
 

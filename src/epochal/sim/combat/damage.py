@@ -1,20 +1,13 @@
-"""Applies the damage of the shots that are due, including splash damage.
+"""The damage formula, and the loss of hit points."""
 
-Shots land only after every unit has attacked, so the order in which units are updated gives none an advantage.
-"""
-
-from epochal.sim.combat.alarm import raise_alarm
-from epochal.sim.combat.targeting import is_overkill
-from epochal.sim.kernel.access import find_entity, flight_of, has_bit, has_trait, site_of, stats_of
-from epochal.sim.kernel.compiler import system
-from epochal.sim.kernel.constants import EVENT_SLOTS, FAMILY_SLOTS, HP, INT32_MAX, RATIO_ONE
+from epochal.sim.kernel.access import has_trait, site_of, stats_of
+from epochal.sim.kernel.constants import FAMILY_SLOTS, HP, INT32_MAX, RATIO_ONE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Job, Layer, ResourceFlow, StatusKind
 from epochal.sim.kernel.events import emit
-from epochal.sim.kernel.geometry import clamp, gap_to, scale
+from epochal.sim.kernel.geometry import clamp, scale
 from epochal.sim.kernel.lifecycle import queue_removal
 from epochal.sim.kernel.resource_ledger import record_job_flow
-from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, rows_near
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.statuses import status_strength
 from epochal.sim.kernel.tiles import tile_at
@@ -22,131 +15,57 @@ from epochal.sim.kernel.traits import HARMABLE_KINDS, Trait, is_in
 from epochal.sim.kernel.world import PendingShot, World
 
 
-@system
-def launch_shots(world: World, first: int) -> None:
-    """Launch the shots that were queued in this tick, from index `first` on.
-
-    Units choose their targets without knowing each other's choices. So here a shot at a target that enough others are
-    flying at is held back, and its unit chooses again in the next tick.
-    """
-    kept = first
-    for index in range(first, world.counters.shot_count):
-        shot = world.shots[index]
-        unit = find_entity(world, shot.source)
-        target = find_entity(world, shot.target)
-        weapon = stats_of(world, unit)
-        if is_overkill(world, unit, target):
-            unit.cooldown_us = 0
-            continue
-        emit(world, EventKind.FIRED, unit)
-        shot.expected = 0
-        if shot.lands_tick > world.counters.tick and target.incoming < target.hp:
-            shot.expected = min(max(_damage(world, shot, weapon, target), world.constants.least_damage), target.hp)
-            target.incoming += shot.expected
-        if weapon.bombs > 0:
-            flight = flight_of(world, unit)
-            flight.bombs -= 1
-            flight.fuel_ticks = flight.fuel_ticks if flight.bombs > 0 else min(flight.fuel_ticks, 0)
-        if has_trait(weapon, Trait.EXPLODES):
-            unit.hp = 0
-            queue_removal(world, unit)
-        world.shots[kept] = shot
-        kept += 1
-    world.counters.shot_count = kept
+def is_harmable(entity: Entity) -> bool:
+    return entity.hp > 0 and is_in(entity.kind, HARMABLE_KINDS) and entity.layer != Layer.OFF_MAP
 
 
-@system
-def land_shots(world: World) -> bool:
-    """Land the shots that are due. Returns True if the event buffer filled up: empty it, and call this again."""
-    kept = 0
-    for index in range(world.counters.shot_count):
-        shot = world.shots[index]
-        if shot.lands_tick <= world.counters.tick and world.event_count < EVENT_SLOTS // 2:
-            _land(world, shot)
-        else:
-            world.shots[kept] = shot
-            kept += 1
-    world.counters.shot_count = kept
-    return world.event_count >= EVENT_SLOTS // 2
-
-
-def _land(world: World, shot: PendingShot) -> None:
-    weapon = world.rules[shot.source_player].types[shot.source_type]
-    target = find_entity(world, shot.target)
-    if target.id != 0:
-        target.incoming -= shot.expected
-    if weapon.homing and target.id != 0:
-        shot.x = target.x
-        shot.y = target.y
-    if target.id != 0 and gap_to(target, shot.x, shot.y) <= max(world.constants.aim_error, weapon.splash):
-        _hit(world, shot, weapon, target)
-    if weapon.splash == 0:
-        return
-    reach = weapon.splash + FOOTPRINT_MARGIN
-    first_row, end_row = rows_near(world, shot.y, reach)
-    for row in range(first_row, end_row):
-        first, end = bodies_near(world, row, shot.x, reach)
-        for index in range(first, end):
-            body = world.bodies[index]
-            if max(abs(body.x - shot.x), abs(body.y - shot.y)) > weapon.splash + body.radius:
-                continue
-            victim = world.entities[body.slot]
-            if (
-                victim.id != shot.target
-                and victim.id != shot.source
-                and gap_to(victim, shot.x, shot.y) <= weapon.splash
-            ):
-                _hit(world, shot, weapon, victim)
-
-
-def _hit(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) -> None:
-    is_friend = has_bit(world.players[shot.source_player].friends, victim.player)
-    share = weapon.friendly_fire if is_friend else RATIO_ONE
-    if (
-        victim.hp <= 0
-        or not is_in(victim.kind, HARMABLE_KINDS)
-        or share == 0
-        or not has_bit(weapon.harms, victim.family)
-    ):
-        return
-    if victim.layer == Layer.OFF_MAP:
-        return
-    amount = min(
-        max(scale(_damage(world, shot, weapon, victim), share, RATIO_ONE), world.constants.least_damage), INT32_MAX
-    )
+def hurt(world: World, shot: PendingShot, victim: Entity, amount: int) -> None:
+    """Take hit points off a living victim. The shot says who did it."""
     victim.hp = max(victim.hp - amount, 0)
-    if not is_friend:
-        raise_alarm(world, victim, shot)
     event = emit(world, EventKind.DAMAGE, victim)
-    event.amount = amount
+    event.amount = min(amount, INT32_MAX)
     event.source = shot.source
     event.source_type = shot.source_type
     event.source_player = shot.source_player
     event.source_tag = shot.source_tag
-    if victim.hp == 0:
-        queue_removal(world, victim)
-        if victim.kind == EntityKind.ANIMAL and weapon.role != EntityRole.CITIZEN:
-            prey = site_of(world, victim)
-            spoilt = prey.amount - prey.amount * world.constants.soldier_kill_ratio // RATIO_ONE
-            prey.amount -= spoilt
-            record_job_flow(world, ResourceFlow.LOST, Job.HUNT, spoilt)
+    if victim.hp > 0:
+        return
+    queue_removal(world, victim)
+    is_hunted = world.rules[shot.source_player].types[shot.source_type].role == EntityRole.CITIZEN
+    if victim.kind == EntityKind.ANIMAL and not is_hunted:
+        prey = site_of(world, victim)
+        spoilt = prey.amount - prey.amount * world.constants.soldier_kill_ratio // RATIO_ONE
+        prey.amount -= spoilt
+        record_job_flow(world, ResourceFlow.LOST, Job.HUNT, spoilt)
 
 
-def _damage(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) -> int:
-    """The damage formula: attack, counter bonus, damage matrix, armour, height and morale, in that order."""
+def level_damage(world: World, weapon: TypeStats, stats: TypeStats) -> int:
+    """The damage to a type on level ground: attack, counter bonus, damage matrix and armour, in that order."""
     constants = world.constants
-    stats = stats_of(world, victim)
     amount = weapon.attack
     if stats.attack > 0 and is_in(stats.weapon, weapon.counters):
         amount = scale(amount, constants.counter_ratio, RATIO_ONE)
-    amount = scale(amount, constants.damage_ratio[weapon.attack_type * FAMILY_SLOTS + victim.family], RATIO_ONE)
-    amount = clamp(amount - stats.armor[weapon.weapon], 0, INT32_MAX)
+    amount = scale(amount, constants.damage_ratio[weapon.attack_type * FAMILY_SLOTS + stats.family], RATIO_ONE)
+    return clamp(amount - stats.armor[weapon.weapon], 0, INT32_MAX)
+
+
+def weapon_damage(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) -> int:
+    """The damage formula: that on level ground, and then height, morale and statuses, in that order."""
+    constants = world.constants
+    stats = stats_of(world, victim)
+    amount = level_damage(world, weapon, stats)
     rise = 0
     if has_trait(weapon, Trait.USES_HEIGHT) and not has_trait(stats, Trait.AIRBORNE):
         rise = world.height[tile_at(shot.from_x, shot.from_y)] - world.height[tile_at(victim.x, victim.y)]
     if rise >= constants.high_ground:
-        amount = scale(amount, constants.high_ground_ratio, RATIO_ONE)
+        amount = scale(amount, world.rules[shot.source_player].high_ground_ratio, RATIO_ONE)
     elif -rise >= constants.low_ground:
         amount = scale(amount, constants.low_ground_ratio, RATIO_ONE)
     prevented = status_strength(world, victim, StatusKind.MORALE) * constants.morale_ratio_per_point // HP
-    return scale(amount, max(RATIO_ONE - prevented, 0), RATIO_ONE)
+    return after_statuses(world, victim, scale(amount, max(RATIO_ONE - prevented, 0), RATIO_ONE))
+
+
+def after_statuses(world: World, victim: Entity, amount: int) -> int:
+    """The damage after a battle cry or a shield on the victim."""
+    amount += scale(amount, status_strength(world, victim, StatusKind.VULNERABLE), RATIO_ONE)
+    return amount - scale(amount, status_strength(world, victim, StatusKind.SHIELDED), RATIO_ONE)

@@ -1,16 +1,17 @@
 """Automatic target selection: the nearest foe that a unit can see and harm, and any unit before a building."""
 
+from epochal.sim.combat.damage import is_harmable
 from epochal.sim.kernel.access import find_entity, has_bit, has_trait, stats_of
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, Layer, Lobbing
+from epochal.sim.kernel.enums import EntityKind, Lobbing
 from epochal.sim.kernel.fog import is_visible
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import gap_between, length
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, players_near, rows_near
 from epochal.sim.kernel.terrain import SHOTS_BIT
 from epochal.sim.kernel.tiles import can_reach, first_closed_tile
-from epochal.sim.kernel.traits import HARMABLE_KINDS, Trait, is_in
+from epochal.sim.kernel.traits import Trait
 from epochal.sim.kernel.world import World
 
 ARMED_BUILDING_PENALTY = 100 * TILE
@@ -19,8 +20,9 @@ NO_FOE_SCORE = 400 * TILE
 
 
 def can_harm(world: World, unit: Entity, target: Entity) -> bool:
-    is_alive = target.hp > 0 and is_in(target.kind, HARMABLE_KINDS) and target.layer != Layer.OFF_MAP
-    return is_alive and has_bit(stats_of(world, unit).harms, target.family)
+    # A target may become a friend, by conversion or by diplomacy.
+    is_friend = has_bit(world.players[unit.player].friends, target.player)
+    return is_harmable(target) and not is_friend and has_bit(stats_of(world, unit).harms, target.family)
 
 
 def is_overkill(world: World, unit: Entity, target: Entity) -> bool:
@@ -93,7 +95,7 @@ def _score(world: World, unit: Entity, candidate: Entity, within: int) -> int:
     gap = gap_between(unit, candidate)
     if gap > within or gap < stats_of(world, unit).min_range or not can_harm(world, unit, candidate):
         return NO_FOE_SCORE
-    if is_overkill(world, unit, candidate):
+    if is_overkill(world, unit, candidate) or has_bit(candidate.hidden_from, unit.player):
         return NO_FOE_SCORE
     if gap > stats_of(world, unit).sight and not is_visible(world, unit.player, candidate.x, candidate.y):
         return NO_FOE_SCORE

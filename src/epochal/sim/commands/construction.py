@@ -4,7 +4,7 @@ import numpy as np
 
 from epochal.data.objects import Building
 from epochal.sim.commands.building_placement import Corner, Placement
-from epochal.sim.commands.schema import BaseCommand, BuildCommand, SimpleCommand
+from epochal.sim.commands.schema import AnyCommand, BuildCommand, SimpleCommand
 from epochal.sim.commands.selection import filter_or_reject, only_citizens, only_finished_buildings, owner_of
 from epochal.sim.commands.unit_orders import check_queue_room
 from epochal.sim.coordinates import point_in_steps
@@ -58,7 +58,7 @@ def build(state: GameState, command: BuildCommand, selected: Integers, visibilit
         send_to_targets(state, builders, Task.BUILD, np.array([foundation]), queue=command.queue or index > 0)
 
 
-def delete(state: GameState, command: BaseCommand, selected: Integers) -> None:
+def delete(state: GameState, command: AnyCommand, selected: Integers) -> None:
     """Remove entities. A foundation is refunded in full if no work was done on it, and otherwise in part."""
     for foundation in (
         find_entity(state.world, each) for each in selected[state.column("finished", selected) == 0].tolist()

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from epochal.sim.behaviour.python_steps import finish_changes
-from epochal.sim.commands import construction, production, transport, unit_orders
-from epochal.sim.commands.schema import AnyCommand
+from epochal.sim.abilities.absence import absent_ids
+from epochal.sim.behaviour.rare_events import finish_changes
+from epochal.sim.commands import abilities, construction, diplomacy, production, transport, unit_orders
+from epochal.sim.commands.schema import AnyCommand, AnyPlayerCommand, BaseCommand, UnitCommand
 from epochal.sim.commands.selection import filter_or_reject, select
 from epochal.sim.derived_state import refresh_derived_state
 from epochal.sim.kernel.constants import NATURE
@@ -28,6 +29,8 @@ HANDLERS: dict[str, Callable[[GameState, Any, Integers], None]] = {
     "populate": unit_orders.populate,
     "board": transport.board,
     "unload": transport.unload,
+    "convert": abilities.convert,
+    "cast": abilities.cast,
     "stop": unit_orders.stop,
     "stance": unit_orders.set_stance,
     "formation": unit_orders.set_formation,
@@ -37,12 +40,21 @@ HANDLERS: dict[str, Callable[[GameState, Any, Integers], None]] = {
     "unlock": construction.lock,
     "train": production.train,
     "research": production.research,
+    "improve": production.improve,
     "advance": production.advance,
     "cancel": production.cancel,
     "rally": production.set_rally,
 }
-FOR_PASSENGERS = ("delete", "stance")
-"""The commands that reach those inside a transport. A parked plane takes any."""
+PLAYER_HANDLERS: dict[str, Callable[[GameState, Any, int], None]] = {
+    "tribute": diplomacy.tribute,
+    "diplomacy": diplomacy.set_relation,
+    "resign": diplomacy.resign,
+    "steer": abilities.steer,
+}
+WITH_VISIBILITY: dict[str, Callable[..., None]] = {"build": construction.build, "cast": abilities.cast}
+"""The handlers that look at the map, and so must know what the sender does."""
+FOR_PASSENGERS = ("delete", "stance", "improve", "cancel")
+"""The commands that reach those inside a transport or a time warp. A parked plane takes any."""
 
 
 def execute(state: GameState, command: AnyCommand, sender: str | None = None) -> str | None:
@@ -52,14 +64,28 @@ def execute(state: GameState, command: AnyCommand, sender: str | None = None) ->
     of the fog, and acts for the owner of each selected entity: its command is rejected only if no owner can obey it.
     """
     try:
-        _execute(state, command, sender)
+        if isinstance(command, BaseCommand):
+            _execute_for_units(state, command, sender)
+        else:
+            _execute_for_player(state, command, sender)
     except RejectedError as rejection:
         state.emit_event("rejected", do=command.do, reason=str(rejection))
         return str(rejection)
     return None
 
 
-def _execute(state: GameState, command: AnyCommand, sender: str | None) -> None:
+def _execute_for_player(state: GameState, command: AnyPlayerCommand, sender: str | None) -> None:
+    player = state.player_numbers[command.player]
+    if sender not in (None, command.player):
+        raise RejectedError(f"{sender} cannot give commands for {command.player}")
+    if state.python_state.players[player].has_resigned:
+        raise RejectedError(f"{command.player} has resigned")
+    PLAYER_HANDLERS[command.do](state, command, player)
+    finish_changes(state)
+    state.collect_events()
+
+
+def _execute_for_units(state: GameState, command: UnitCommand, sender: str | None) -> None:
     selected = select(state, command.units)
     selected = filter_or_reject(selected, selected != 0, "none of the units exists")
     handler = HANDLERS[command.do]
@@ -68,10 +94,13 @@ def _execute(state: GameState, command: AnyCommand, sender: str | None) -> None:
         selected = filter_or_reject(selected, is_own, f"none of the units is {sender}'s")
         visibility = Visibility(state, state.player_numbers[sender])
         command = _with_known_targets(state, command, visibility)
-        handler = partial(construction.build, visibility=visibility) if command.do == "build" else handler
+        if command.do in WITH_VISIBILITY:
+            handler = partial(WITH_VISIBILITY[command.do], visibility=visibility)
     if command.do not in FOR_PASSENGERS:
         is_inside = (state.column("carrier", selected) != 0) & (state.column("posture", selected) != Posture.FLYING)
         selected = filter_or_reject(selected, ~is_inside, "they are inside a transport or a fortress; unload it first")
+        if absent := absent_ids(state):
+            selected = filter_or_reject(selected, ~np.isin(selected, absent), "they are away in a time warp")
     owners = state.column("player", selected)
     if sender is not None:
         players = [state.player_numbers[sender]]
@@ -92,7 +121,7 @@ def _execute(state: GameState, command: AnyCommand, sender: str | None) -> None:
         raise RejectedError(rejections[0])
 
 
-def _with_known_targets(state: GameState, command: AnyCommand, visibility: Visibility) -> AnyCommand:
+def _with_known_targets(state: GameState, command: UnitCommand, visibility: Visibility) -> UnitCommand:
     """A target in the fog is left out, so the answer is the same as for one that does not exist."""
     if (selector := getattr(command, "target", None)) is None:
         return command

@@ -1,9 +1,11 @@
-"""Handlers of the commands train, research, advance, cancel and rally. Each gets the selected ids of one player."""
+"""Handlers of the commands train, research, improve, advance, cancel and rally. Each gets one player's selected ids."""
 
 import heapq
+from typing import cast
 
 import numpy as np
 
+from epochal.data.customisation import ATTRIBUTES, Attribute
 from epochal.sim.commands.construction import delete
 from epochal.sim.commands.schema import CancelCommand, ChoiceCommand, RallyCommand, SimpleCommand, TrainCommand
 from epochal.sim.commands.selection import filter_or_reject, owner_of, select
@@ -17,12 +19,14 @@ from epochal.sim.economy.availability import (
     has_room_for,
     queued_items,
 )
+from epochal.sim.economy.improvements import enqueue_improvement, next_level, queued_improvements
 from epochal.sim.economy.payments import pay
 from epochal.sim.economy.production import cancel_item, enqueue, queue_of
 from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.records import Integers
 from epochal.sim.kernel.traits import Trait
+from epochal.sim.orders.destinations import most_common
 from epochal.sim.python_state import ProductionItem, RallyPoint
 from epochal.sim.rejection import WORLD_FULL, RejectedError
 from epochal.sim.rulebook import to_microseconds
@@ -43,11 +47,10 @@ def train(state: GameState, command: TrainCommand, selected: Integers) -> None:
     if not has_room_for(state, player, name):
         limit = state.population_limit(player)
         raise RejectedError(f"the unit limit of {limit} is reached" if state.free_slots else WORLD_FULL)
-    pay(state, player, [amount * command.count for amount in unit.cost.amounts()])
+    stats = state.stats(player, name)
+    pay(state, player, [amount * command.count for amount in stats.cost])
     tag = state.add_tag(command.tag)
-    item = ProductionItem(
-        kind="unit", name=name, paid=unit.cost.amounts(), time_us=to_microseconds(unit.time_s), tag=tag
-    )
+    item = ProductionItem(kind="unit", name=name, paid=list(stats.cost), time_us=stats.build_us, tag=tag)
     _enqueue_all(state, producers, item, command.count)
 
 
@@ -63,6 +66,17 @@ def research(state: GameState, command: ChoiceCommand, selected: Integers) -> No
         ProductionItem(kind="research", name=name, paid=wanted.cost.amounts(), time_us=to_microseconds(wanted.time_s)),
         1,
     )
+
+
+def improve(state: GameState, command: ChoiceCommand, selected: Integers) -> None:
+    """Of a mixed selection, the type of most of those that offer the attribute is improved."""
+    player, attribute, types = owner_of(state, selected), cast(Attribute, command.type), state.column("type", selected)
+    offering = [state.type_numbers[name] for name, each in state.rules.improvements.items() if attribute in each]
+    is_offered = np.isin(types, offering)
+    name = state.type_names[most_common(types[is_offered] if is_offered.any() else types)]
+    item = next_level(state, player, name, attribute)
+    pay(state, player, item.paid)
+    enqueue_improvement(state, player, name, item)
 
 
 def advance(state: GameState, command: SimpleCommand, selected: Integers) -> None:
@@ -86,7 +100,11 @@ def cancel(state: GameState, command: CancelCommand, selected: Integers) -> None
         foundations = foundations[state.column("type", foundations) == state.type_numbers.get(command.type, 0)]
     names = (command.type, state.rules.unlocked_by.get(command.type or ""))
     cancelled = len(foundations)
-    for queue in filter(None, map(state.python_state.production_queues.get, selected.tolist())):
+    queues = [state.python_state.production_queues.get(each) for each in selected.tolist()]
+    if not (command.type or cancelled or any(queue and queue.items for queue in queues)) or command.type in ATTRIBUTES:
+        lines = {state.rules.line_of[state.type_names[each]] for each in np.unique(state.column("type", selected))}
+        queues = [queued_improvements(state, owner_of(state, selected), line) for line in sorted(lines)]
+    for queue in filter(None, queues):
         positions = [index for index, item in enumerate(queue.items) if not command.type or item.name in names]
         for position in reversed(positions[-command.count :]):
             cancel_item(state, queue, position)
@@ -147,7 +165,7 @@ def _enqueue_all(state: GameState, producers: Integers, item: ProductionItem, co
     queues = sorted((_queue_length(state, producer), producer) for producer in producers.tolist())
     for _ in range(count):
         length, producer = queues[0]
-        enqueue(state, find_entity(state.world, producer), item)
+        enqueue(state, queue_of(state, find_entity(state.world, producer)), item)
         heapq.heapreplace(queues, (length + 1, producer))
 
 

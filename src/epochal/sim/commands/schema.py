@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from epochal.data.fields import StrictModel
+from epochal.data.fields import Amount, StrictModel
 from epochal.sim.kernel.constants import INT32_MAX
 from epochal.sim.setup import Name, Point
 
@@ -45,8 +45,17 @@ Selector = Annotated[
 ]
 
 
+def _check_facing(facing: list[float]) -> list[float]:
+    if not any(facing):
+        raise ValueError("a facing is a direction, so it cannot be [0, 0]")
+    return facing
+
+
+Facing = Annotated[Point, AfterValidator(_check_facing), Field(description="[dx, dy]: the way to face at the goal")]
+
+
 class BaseCommand(StrictModel):
-    """The fields that every command has."""
+    """The fields that every command to units has."""
 
     units: Selector = Field(description="Who is commanded: a tag, {player, type}, or ids")
     queue: bool = Field(default=False, description="Whether an order follows those that a unit has, or replaces them")
@@ -57,13 +66,29 @@ class MoveCommand(BaseCommand):
 
     do: Literal["move", "attack_move", "patrol"]
     to: Point
+    facing: Facing | None = None
 
 
 class TargetCommand(BaseCommand):
     """Act on a target. If there are several, each unit takes the nearest."""
 
-    do: Literal["attack", "gather", "repair", "populate", "board"]
+    do: Literal["attack", "gather", "repair", "populate", "board", "convert"]
     target: Selector
+
+
+class CastCommand(BaseCommand):
+    """Cast an ability at a position or a target. Of several units, the nearest that has the power does."""
+
+    do: Literal["cast"]
+    type: Name
+    to: Point | None = None
+    target: Selector | None = None
+
+    @model_validator(mode="after")
+    def _check_one_goal(self) -> Self:
+        if self.to is not None and self.target is not None:
+            raise ValueError("give either `to` or `target`")
+        return self
 
 
 class UnloadCommand(BaseCommand):
@@ -99,7 +124,7 @@ class TrainCommand(BaseCommand):
 
 
 class CancelCommand(BaseCommand):
-    """Remove the last items, of one type or any, from each building's queue; or cancel a foundation."""
+    """Remove the last items, of one type or any, from each building's queue; or cancel a foundation or improvement."""
 
     do: Literal["cancel"]
     type: Name | None = None
@@ -107,9 +132,9 @@ class CancelCommand(BaseCommand):
 
 
 class ChoiceCommand(BaseCommand):
-    """Start a research, or set the units' stance."""
+    """Start a research, improve an attribute of the units' type, or set their stance."""
 
-    do: Literal["research", "stance"]
+    do: Literal["research", "improve", "stance"]
     type: Name
 
 
@@ -119,6 +144,7 @@ class FormationCommand(BaseCommand):
     do: Literal["formation"]
     type: Name
     to: Point | None = None
+    facing: Facing | None = None
 
 
 class RallyCommand(BaseCommand):
@@ -136,14 +162,52 @@ class RallyCommand(BaseCommand):
         return self
 
 
+class PlayerCommand(StrictModel):
+    """The base of the commands that a player gives for itself, and not to units."""
+
+    player: Name
+
+
+class TributeCommand(PlayerCommand):
+    """Give resources to another player, and pay a fee on top."""
+
+    do: Literal["tribute"]
+    to: Name
+    resource: Name
+    amount: Amount = Field(ge=1)
+
+
+class DiplomacyCommand(PlayerCommand):
+    """Call another player an ally or an enemy. That does not change what the other calls this one."""
+
+    do: Literal["diplomacy"]
+    to: Name
+    type: Name = Field(description="ally or enemy")
+
+
+class ResignCommand(PlayerCommand):
+    """Give up, and lose all units and buildings."""
+
+    do: Literal["resign"]
+
+
+class SteerCommand(PlayerCommand):
+    """Send one of the player's storms towards a position."""
+
+    do: Literal["steer"]
+    to: Point
+    id: Id | None = Field(default=None, description="Casts count from 1. By default, the storm nearest to `to`")
+
+
 def _fold_verb(given: Any) -> Any:
     if isinstance(given, dict) and isinstance(given.get("do"), str):
         return given | {"do": given["do"].strip().lower()}
     return given
 
 
-AnyCommand = (
+UnitCommand = (
     MoveCommand
+    | CastCommand
     | TargetCommand
     | UnloadCommand
     | SimpleCommand
@@ -154,4 +218,6 @@ AnyCommand = (
     | FormationCommand
     | RallyCommand
 )
+AnyPlayerCommand = TributeCommand | DiplomacyCommand | ResignCommand | SteerCommand
+AnyCommand = UnitCommand | AnyPlayerCommand
 Command = Annotated[AnyCommand, Field(discriminator="do"), BeforeValidator(_fold_verb)]

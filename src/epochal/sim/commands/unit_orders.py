@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from epochal.sim.commands.schema import ChoiceCommand, FormationCommand, MoveCommand, SimpleCommand, TargetCommand
+from epochal.sim.commands.schema import (
+    CastCommand,
+    ChoiceCommand,
+    FormationCommand,
+    MoveCommand,
+    SimpleCommand,
+    TargetCommand,
+)
 from epochal.sim.commands.selection import (
     filter_or_reject,
     only_citizens,
@@ -11,7 +18,7 @@ from epochal.sim.commands.selection import (
     owner_of,
     select,
 )
-from epochal.sim.coordinates import point_in_steps
+from epochal.sim.coordinates import direction_in_steps, point_in_steps
 from epochal.sim.kernel.constants import NATURE, QUEUED_ORDERS_MAX, SLOTS
 from epochal.sim.kernel.enums import EntityKind, Formation, Layer, Stance, Task
 from epochal.sim.kernel.records import Integers
@@ -36,7 +43,7 @@ def move(state: GameState, command: MoveCommand, selected: Integers) -> None:
         units = filter_or_reject(units, ~state.have_trait(units, Trait.PLANE), "planes do not patrol")
     check_queue_room(state, units, int(command.queue))
     goal = np.array(point_in_steps(command.to, state.size))
-    send_to_position(state, units, Task[command.do.upper()], goal, queue=command.queue)
+    send_to_position(state, units, Task[command.do.upper()], goal, queue=command.queue, facing=_facing(command))
 
 
 def attack(state: GameState, command: TargetCommand, selected: Integers) -> None:
@@ -121,9 +128,10 @@ def set_formation(state: GameState, command: FormationCommand, selected: Integer
     formation = Formation[command.type.upper()]
     state.entities["formation"][units % SLOTS] = formation
     if command.to:
-        send_to_position(state, units, Task.MOVE, np.array(point_in_steps(command.to, state.size)), queue=command.queue)
+        goal = np.array(point_in_steps(command.to, state.size))
+        send_to_position(state, units, Task.MOVE, goal, queue=command.queue, facing=_facing(command))
     elif formation != Formation.NONE:
-        _form_up(state, units)
+        _form_up(state, units, _facing(command))
 
 
 def check_queue_room(state: GameState, units: Integers, orders_each: int) -> None:
@@ -135,17 +143,23 @@ def check_queue_room(state: GameState, units: Integers, orders_each: int) -> Non
         raise RejectedError(f"at most {QUEUED_ORDERS_MAX:,} orders can be queued in all")
 
 
-def _form_up(state: GameState, units: Integers) -> None:
+def _facing(command: MoveCommand | FormationCommand) -> Integers | None:
+    return direction_in_steps(command.facing) if command.facing else None
+
+
+def _form_up(state: GameState, units: Integers, facing: Integers | None) -> None:
     """Idle units form up where they stand. Those with a single move order go on, and arrive in the new formation."""
     orders = state.entities["order"][units % SLOTS]
     if len(idle := _idle(state, units)):
-        send_to_position(state, idle, Task.MOVE, state.positions(idle).sum(axis=0) // len(idle), queue=False)
+        send_to_position(
+            state, idle, Task.MOVE, state.positions(idle).sum(axis=0) // len(idle), queue=False, facing=facing
+        )
     for task in (Task.MOVE, Task.ATTACK_MOVE):
         marching = (orders["task"] == task) & (state.column("queued_count", units) == 0)
         for group in np.unique(orders["group"][marching & (orders["group"] != 0)]):
             members = marching & (orders["group"] == group)
             goal = np.array([orders[axis][members].sum(dtype=np.int64) for axis in "xy"]) // members.sum()
-            send_to_position(state, units[members], task, goal, queue=False)
+            send_to_position(state, units[members], task, goal, queue=False, facing=facing)
 
 
 def _idle(state: GameState, units: Integers) -> Integers:
@@ -153,8 +167,8 @@ def _idle(state: GameState, units: Integers) -> Integers:
     return np.asarray(units[is_idle & (state.column("layer", units) != Layer.OFF_MAP)])
 
 
-def targets_of(state: GameState, command: TargetCommand) -> Integers:
-    targets = select(state, command.target)
+def targets_of(state: GameState, command: TargetCommand | CastCommand) -> Integers:
+    targets = select(state, command.target or [])
     return filter_or_reject(targets, targets != 0, "the target does not exist")
 
 

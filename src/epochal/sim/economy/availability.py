@@ -14,6 +14,8 @@ from epochal.sim.state import GameState
 
 def check_type(state: GameState, player: int, name: str, kind: Purchase) -> None:
     _check_epoch(state, player, name, kind)
+    if getattr(kind, "role", None) == "wonder":
+        _check_wonders_open(state, player)
     upgrade = state.rules.unlocked_by.get(name)
     if upgrade and upgrade not in state.python_state.players[player].researched:
         raise RejectedError(f"{name} needs the research {upgrade!r}")
@@ -55,7 +57,7 @@ def advance_price(state: GameState, player: int) -> list[int]:
         state.python_state.players[player].advances, 1
     )
     epoch = state.rules.epochs[epoch_name(state, state.world.players[player].epoch + 1)]
-    return scaled_price(epoch.cost, advancing.cost_factor, discount)
+    return scaled_price(epoch.cost.amounts(), advancing.cost_factor, discount)
 
 
 def has_room_for(state: GameState, player: int, name: str) -> bool:
@@ -88,6 +90,12 @@ def queued_items(state: GameState, player: int) -> Iterator[ProductionItem]:
 
 def epoch_name(state: GameState, epoch: int) -> str:
     return list(state.rules.epochs)[epoch]
+
+
+def _check_wonders_open(state: GameState, player: int) -> None:
+    is_last_epoch = state.world.players[player].epoch >= state.rules.advancing.last_epoch
+    if not (state.python_state.players[player].advances or is_last_epoch):
+        raise RejectedError("wonders can be built from a game's second epoch on")
 
 
 def _check_epoch(state: GameState, player: int, name: str, purchase: Purchase) -> None:

@@ -4,7 +4,7 @@ Each `go_to_` function walks there and queues an action, which the function afte
 """
 
 from epochal.sim.economy.approach import approach
-from epochal.sim.kernel.access import find_entity, site_of, stats_of, work_of
+from epochal.sim.kernel.access import find_entity, has_bit, site_of, stats_of, work_of
 from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.constants import RATIO_ONE, TICK_US
 from epochal.sim.kernel.entity import Entity
@@ -17,10 +17,15 @@ from epochal.sim.kernel.resource_ledger import record_flow
 from epochal.sim.kernel.stats import RESOURCE_COUNT
 from epochal.sim.kernel.world import World
 
+NEW_BUILDING_TICKS = 2
+"""By then all who were sent to build it have seen that it is finished. Any who come later were sent to repair."""
+
 
 def go_to_build(world: World, unit: Entity) -> None:
     building = find_entity(world, unit.order.target)
-    if building.id == 0 or (building.finished and building.hp >= building.max_hp):
+    if not has_bit(world.players[unit.player].friends, building.player):
+        finish_order(world, unit)
+    elif building.finished and building.hp >= building.max_hp:
         _leave_building(world, unit, building)
     elif approach(world, unit, building):
         is_planned = building.layer == Layer.OFF_MAP
@@ -63,8 +68,13 @@ def _has_room(world: World, building: Entity) -> bool:
 
 
 def _leave_building(world: World, unit: Entity, building: Entity) -> None:
-    """End a build order. A citizen who has built a farm, and has no queued order, starts farming it."""
-    if stats_of(world, building).role == EntityRole.FARM and unit.queued_count == 0:
+    """End a build order. A citizen with no queued order farms the farm that it built, or gathers near its drop-off."""
+    stats = stats_of(world, building)
+    is_free = unit.queued_count == 0 and building.player == unit.player
+    is_new = world.counters.tick - NEW_BUILDING_TICKS <= site_of(world, building).worked_tick != 0
+    if is_free and is_new and stats.accepts != 0 and world.constants.first_site_tiles > 0:
+        queue_action(world, unit, ActionKind.FIND_FIRST_SITE)
+    elif is_free and stats.role == EntityRole.FARM:
         unit.order.task = Task.GATHER
         work_of(world, unit).job = Job.FARM
     else:
@@ -89,6 +99,7 @@ def _construct(world: World, building: Entity) -> None:
     building.hp += _add_work(world, building, TICK_US)
     if is_done:
         complete_building(world, building)
+        site_of(world, building).worked_tick = world.counters.tick
 
 
 def _repair(world: World, unit: Entity, building: Entity) -> bool:

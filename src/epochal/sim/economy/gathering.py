@@ -10,13 +10,24 @@ from epochal.sim.kernel.access import find_entity, is_think_tick, site_of, stats
 from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.constants import PROGRESS_PER_RESOURCE, RATIO_ONE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import ActionKind, EntityKind, EntityRole, EventKind, Posture, ResourceFlow, Stance
+from epochal.sim.kernel.enums import (
+    ActionKind,
+    EntityKind,
+    EntityRole,
+    EventKind,
+    Job,
+    Posture,
+    ResourceFlow,
+    Stance,
+    Task,
+)
 from epochal.sim.kernel.events import emit
-from epochal.sim.kernel.geometry import gap_to, scale
+from epochal.sim.kernel.geometry import gap_between, gap_to, scale
 from epochal.sim.kernel.lifecycle import queue_removal
 from epochal.sim.kernel.move_requests import is_cut_off, stop_moving
-from epochal.sim.kernel.orders import abandon_order, finish_order, leave_site, release_claim
+from epochal.sim.kernel.orders import abandon_order, finish_order, give_order, leave_site, release_claim
 from epochal.sim.kernel.resource_ledger import drop_load, record_job_flow
+from epochal.sim.kernel.stats import JOB_SLOTS
 from epochal.sim.kernel.tiles import can_reach
 from epochal.sim.kernel.traits import MINING_JOBS, is_in
 from epochal.sim.kernel.world import World
@@ -29,8 +40,8 @@ def gather(world: World, unit: Entity) -> None:
     """Walk for one tick, or queue the action that is due. The other public functions here carry those out."""
     work = work_of(world, unit)
     site = find_entity(world, unit.order.target)
-    if unit.stance == Stance.SCOUT and unit.attacker != 0:
-        attacker = find_entity(world, unit.attacker)
+    attacker = find_entity(world, unit.attacker)
+    if unit.stance == Stance.SCOUT and attacker.hp > 0 and (attacker.kind != EntityKind.ANIMAL or work.job != Job.HUNT):
         abandon_order(world, unit)
         unit.attacker = attacker.id
     elif work.delivering:
@@ -62,6 +73,30 @@ def choose_next_site(world: World, unit: Entity) -> None:
         work_of(world, unit).delivering = True
     elif unit.order.target == 0:
         finish_order(world, unit)
+
+
+def choose_first_site(world: World, unit: Entity) -> None:
+    """Set a citizen who has built a drop-off to the nearest work there, if there is any."""
+    work = work_of(world, unit)
+    best = world.entities[0]
+    depot = find_entity(world, unit.order.target)
+    for job in range(JOB_SLOTS):
+        if (
+            job != Job.HUNT
+            and is_in(job, stats_of(world, depot).accepts)
+            and stats_of(world, unit).gather_rate[job] > 0
+        ):
+            work.job = job
+            site = find_entity(world, next_site(world, unit, world.constants.first_site_tiles))
+            if site.id != 0 and (best.id == 0 or gap_between(depot, site) < gap_between(depot, best)):
+                best = site
+    if best.id == 0:
+        finish_order(world, unit)
+        return
+    unit.order.task = Task.GATHER
+    unit.order.target = best.id
+    unit.order.group = 0
+    give_order(world, unit, unit.order, False)
 
 
 def choose_depot(world: World, unit: Entity) -> None:
@@ -107,6 +142,7 @@ def _gather_tick(world: World, unit: Entity, site: Entity) -> None:
     if amount > 0:
         work.load += amount
         contents.amount -= amount
+        contents.worked_tick = world.counters.tick
         _report(world, EventKind.GATHERED, unit, amount)
         if contents.amount == 0:
             emit(world, EventKind.DEPLETED, site)

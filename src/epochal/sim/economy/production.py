@@ -5,7 +5,7 @@ An item is paid for when queued, and refunded at that price if it is never deliv
 
 import numpy as np
 
-from epochal.sim.derived_state import refresh_derived_state
+from epochal.sim.derived_state import refresh_derived_state, refresh_stats
 from epochal.sim.economy.availability import has_room_for, latest_type
 from epochal.sim.economy.payments import refund, write_off
 from epochal.sim.kernel.access import find_entity, has_trait, random_below, site_of, stats_of
@@ -33,8 +33,7 @@ def queue_of(state: GameState, building: Entity) -> ProductionQueue:
     return state.python_state.production_queues.setdefault(building.id, ProductionQueue(player=building.player))
 
 
-def enqueue(state: GameState, building: Entity, item: ProductionItem) -> None:
-    queue = queue_of(state, building)
+def enqueue(state: GameState, queue: ProductionQueue, item: ProductionItem) -> None:
     queue.items.append(item)
     if len(queue.items) == 1:
         _start_next(state, queue, state.now_us)
@@ -59,14 +58,21 @@ def update_production(state: GameState) -> None:
         return
     for building, queue in state.python_state.production_queues.items():
         while queue.items and queue.due_us <= state.now_us and _deliver(state, building, queue):
-            write_off(state, ResourceFlow.SPENT, queue.items.pop(0).paid)
-            # The next item starts when this one was due, so that no part of a tick is lost. If this one had to wait for
-            # room, the next starts at the current time.
-            was_delayed = queue.due_us <= state.now_us - TICK_US
-            _start_next(state, queue, state.now_us if was_delayed else queue.due_us)
+            finish_first(state, queue)
     state.next_due_us = min(
         (each.due_us for each in state.python_state.production_queues.values() if each.items), default=NEVER_US
     )
+
+
+def finish_first(state: GameState, queue: ProductionQueue) -> ProductionItem:
+    """Take the first item off the queue as delivered, and start the next."""
+    item = queue.items.pop(0)
+    write_off(state, ResourceFlow.SPENT, item.paid)
+    # The next item starts when this one was due, so that no part of a tick is lost. If this one had to wait for room,
+    # the next starts at the current time.
+    was_delayed = queue.due_us <= state.now_us - TICK_US
+    _start_next(state, queue, state.now_us if was_delayed else queue.due_us)
+    return item
 
 
 def _start_next(state: GameState, queue: ProductionQueue, start_us: int) -> None:
@@ -87,6 +93,7 @@ def _deliver(state: GameState, building: int, queue: ProductionQueue) -> bool:
     else:
         info.advances += 1
         state.world.players[player].epoch += 1
+        refresh_stats(state, player)
         state.emit_event("epoch", player=info.name, epoch=state.world.players[player].epoch)
     return True
 

@@ -1,7 +1,7 @@
 """Small helpers on the world record: an entity's stats and side tables, bit masks, and random numbers."""
 
 from epochal.sim.kernel.constants import SLOTS, THINK_TICKS
-from epochal.sim.kernel.entity import Cargo, Entity, Flight, Site, Work
+from epochal.sim.kernel.entity import Cargo, Caster, Entity, Flight, Site, Work
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.world import World
 
@@ -34,6 +34,10 @@ def cargo_of(world: World, entity: Entity) -> Cargo:
 
 def flight_of(world: World, entity: Entity) -> Flight:
     return world.flights[entity.id & (SLOTS - 1)]
+
+
+def caster_of(world: World, entity: Entity) -> Caster:
+    return world.casters[entity.id & (SLOTS - 1)]
 
 
 def has_bit(mask: int, bit: int) -> bool:

@@ -21,7 +21,9 @@ class Order(Record):
     """The serial number of the command, if several units were given it. They share a flow field."""
     pace: Int16
     """A speed limit in steps a tick, which keeps a formation to its slowest member. 0 is no limit."""
-    task: Int16
+    task: Int8
+    option: Int8
+    """The number of the ability to cast, until it is cast. For a move, the `facing_code` to end with, or 0."""
 
 
 @record
@@ -115,6 +117,8 @@ class Entity(Record):
     queued_last: Int32
     queued_count: Int16
 
+    hidden_from: Int16
+    """A bit for each player from whom its cloak hides it."""
     tag: Int32
     spare: Annotated[FixedArray[Int32], 6]
     """Room for later fields, which fills the last cache line."""
@@ -143,6 +147,8 @@ class Site(Record):
     amount: Int32
     workers: Int32
     built_us: Int32
+    worked_tick: Int32
+    """When it was last gathered from, killed or finished. A carcass that is left for long rots."""
     populated: Int16
     seen_by: Int16
     """A bit for each player who has seen the building, and so may name it in an order."""
@@ -178,6 +184,29 @@ class Flight(Record):
     """At 0 it returns to its base."""
     bombs: Int16
     altitude_percent: Int8
+
+
+@record
+class Caster(Record):
+    """The state of a unit that has abilities."""
+
+    power: Int32
+    ready_tick: Int32
+    """It casts nothing before this tick."""
+    subject: Int32
+    """The id of the entity that it is trying to convert, or 0."""
+    chant_tick: Int32
+    """The last tick in which it chanted."""
+    chanted_ticks: Int32
+    """For how long it had then chanted at that subject without a break."""
+
+
+@record
+class Infection(Record):
+    """The plague, fire or virus that an entity suffers from."""
+
+    infection: Int32
+    """The id of that `ActiveAbility`, or 0."""
 
 
 @record

@@ -30,6 +30,7 @@ class EntityRole(IntEnum):
     GATE = 10
     FISHER = 11
     DOCK = 12
+    WONDER = 13
 
 
 class TerrainKind(IntEnum):
@@ -41,6 +42,8 @@ class TerrainKind(IntEnum):
     SHALLOWS = 3
     BLOCKED = 4
     """A setup's `blocked` ground, which only aircraft cross."""
+    VOLCANO = 5
+    """Land that is blocked while a volcano stands on it."""
 
 
 class MovementClass(IntEnum):
@@ -51,6 +54,7 @@ class MovementClass(IntEnum):
     AIR = 2
     WOODLAND = 3
     ALL_TERRAIN = 4
+    AMPHIBIOUS = 5
 
 
 class Layer(IntEnum):
@@ -63,7 +67,7 @@ class Layer(IntEnum):
     UNDERWATER = 3
     AIR = 4
     OFF_MAP = 5
-    """Nothing can see or touch it: a passenger, or a foundation that no builder has begun."""
+    """Nothing can see or touch it: a passenger, a unit in a time warp, or a foundation that no builder has begun."""
 
 
 class Rank(IntEnum):
@@ -76,10 +80,15 @@ class Rank(IntEnum):
 
 
 class StatusKind(IntEnum):
-    """The kinds of timed effect, which auras renew each second."""
+    """The kinds of timed effect, from auras and abilities."""
 
     HEALING = 0
     MORALE = 1
+    NO_CALAMITIES = 2
+    NO_CONVERSION = 3
+    CLOAK = 4
+    VULNERABLE = 5
+    SHIELDED = 6
 
 
 class ActionKind(IntEnum):
@@ -98,6 +107,10 @@ class ActionKind(IntEnum):
     BEGIN_FOUNDATION = 10
     UNLOAD = 11
     CALL_CARRIER = 12
+    CONVERT = 13
+    HAND_OVER = 14
+    CAST = 15
+    FIND_FIRST_SITE = 16
 
 
 class Task(IntEnum):
@@ -117,6 +130,8 @@ class Task(IntEnum):
     MEET = 9
     """Go to where passengers can board, and wait for them."""
     UNLOAD = 10
+    CONVERT = 11
+    CAST = 12
 
 
 class Job(IntEnum):
@@ -160,6 +175,7 @@ class Stance(IntEnum):
     STAND_GROUND = 2
     SCOUT = 3
     FIGHT_BACK = 4
+    HOLD_FIRE = 5
 
 
 class Formation(IntEnum):
@@ -248,3 +264,8 @@ class EventKind(IntEnum):
     UPGRADED = 12
     BOARDED = 13
     UNLOADED = 14
+    CONVERTED = 15
+    CAST = 16
+    VANISHED = 17
+    RETURNED = 18
+    BORN = 19

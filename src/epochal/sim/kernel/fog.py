@@ -8,6 +8,7 @@ import math
 from epochal.sim.kernel.access import has_bit, site_of
 from epochal.sim.kernel.constants import GRID_TILES, HALF_TILE, NATURE, OWNERS, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.enums import TerrainKind
 from epochal.sim.kernel.tiles import tile_at, tile_of
 from epochal.sim.kernel.world import World
 
@@ -28,11 +29,37 @@ def is_visible(world: World, player: int, x: int, y: int) -> bool:
     return False
 
 
+def is_seen(world: World, player: int, entity: Entity) -> bool:
+    return not has_bit(entity.hidden_from, player) and is_visible(world, player, entity.x, entity.y)
+
+
 def note_who_sees(world: World, building: Entity) -> None:
     site = site_of(world, building)
     for player in range(1, OWNERS):
-        if not has_bit(site.seen_by, player) and is_visible(world, player, building.x, building.y):
-            site.seen_by |= 1 << player
+        if world.rules[player].sees_buildings:
+            _explore_under(world, player, building)
+        elif has_bit(site.seen_by, player) or not is_visible(world, player, building.x, building.y):
+            continue
+        site.seen_by |= 1 << player
+
+
+def add_water_sight(world: World, entity: Entity, radius_tiles: int, change: int) -> None:
+    """Add the water round a lighthouse to what its player sees (`change` is 1), or remove it (-1)."""
+    column = entity.x // TILE
+    row = entity.y // TILE
+    for each_row in range(max(row - radius_tiles, 0), min(row + radius_tiles + 1, world.counters.height_tiles)):
+        reach = int(math.sqrt(radius_tiles * radius_tiles - (each_row - row) * (each_row - row)))
+        for each_column in range(max(column - reach, 0), min(column + reach + 1, world.counters.width_tiles)):
+            tile = tile_of(each_column, each_row)
+            if world.terrain[tile] == TerrainKind.WATER or world.terrain[tile] == TerrainKind.SHALLOWS:
+                index = entity.player * GRID_TILES + tile
+                world.sight[index] = (world.sight[index] + change) | EXPLORED
+
+
+def _explore_under(world: World, player: int, building: Entity) -> None:
+    for y in range(building.y - building.radius, building.y + building.radius, TILE):
+        for x in range(building.x - building.radius, building.x + building.radius, TILE):
+            world.sight[player * GRID_TILES + tile_at(x, y)] |= EXPLORED
 
 
 def update_vision(world: World, entity: Entity, sight: int) -> None:

@@ -2,6 +2,7 @@
 
 from epochal.sim.kernel.access import (
     cargo_of,
+    caster_of,
     find_entity,
     flight_of,
     has_bit,
@@ -11,11 +12,11 @@ from epochal.sim.kernel.access import (
     slot_of,
     stats_of,
 )
-from epochal.sim.kernel.constants import HEADING_LENGTH, HP, INT32_MAX, SLOTS
+from epochal.sim.kernel.constants import HEADING_LENGTH, HP, INT32_MAX, NATURE, SLOTS
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Layer, Posture, ResourceFlow
 from epochal.sim.kernel.events import emit
-from epochal.sim.kernel.fog import update_vision
+from epochal.sim.kernel.fog import add_water_sight, update_vision
 from epochal.sim.kernel.footprints import apply_footprint, clear_footprint, is_wall
 from epochal.sim.kernel.geometry import half_side, scale
 from epochal.sim.kernel.move_requests import stop_moving
@@ -48,6 +49,8 @@ def create_entity(world: World, row: BatchRow, finished: bool) -> Entity:
     entity.phase = random_below(world, entity_id, 0, PHASES)
     entity.heading_x = HEADING_LENGTH
     entity.stance = stats.stance
+    if stats.starting_power > 0:
+        caster_of(world, entity).power = stats.starting_power
     site = site_of(world, entity)
     site.amount = stats.amount
     site.built_in_epoch = world.players[row.player].epoch
@@ -67,12 +70,9 @@ def register(world: World, entity: Entity) -> None:
     _copy_stats(world, entity)
     if half_side(entity) > 0:
         apply_footprint(world, entity)
-    world.awake[slot_of(entity.id)] = entity.kind != EntityKind.SITE and not is_passenger(entity)
+    is_absent = entity.layer == Layer.OFF_MAP and entity.kind == EntityKind.UNIT
+    world.awake[slot_of(entity.id)] = entity.kind != EntityKind.SITE and not is_absent
     _update_counts(world, entity, 1)
-
-
-def is_passenger(entity: Entity) -> bool:
-    return entity.layer == Layer.OFF_MAP and entity.kind == EntityKind.UNIT
 
 
 def refuel(world: World, plane: Entity) -> None:
@@ -117,7 +117,7 @@ def places_needed(stats: TypeStats) -> int:
 
 
 def set_owner(world: World, entity: Entity, player: int) -> None:
-    """Hand the entity to another player, with that player's stats. `ownership.py` sees to the rest."""
+    """Hand the entity to another player, with that player's stats. `abilities/conversion.py` sees to the rest."""
     _unregister(world, entity)
     entity.player = player
     entity.hp = _rescaled_hp(world, entity)
@@ -150,7 +150,8 @@ def remove_entity(world: World, entity: Entity) -> None:
     clear_order_queue(world, entity)
     drop_load(world, entity)
     record_job_flow(world, ResourceFlow.LOST, stats.job, site_of(world, entity).amount)
-    if entity.kind == EntityKind.BUILDING or stats.places > 0:
+    explodes = stats.death_ability != 0 and entity.hp == 0 and entity.layer != Layer.OFF_MAP
+    if entity.kind == EntityKind.BUILDING or stats.places > 0 or explodes:
         loss = world.losses[world.loss_count]
         world.loss_count += 1
         loss.id = entity.id
@@ -158,7 +159,9 @@ def remove_entity(world: World, entity: Entity) -> None:
         loss.player = entity.player
         loss.x = entity.x
         loss.y = entity.y
+        loss.tag = entity.tag
         loss.index = cargo_of(world, entity).places_used
+        loss.target = stats.death_ability if explodes else 0
     if entity.id <= INT32_MAX - SLOTS:
         world.free_ids[world.counters.free_count] = entity.id + SLOTS
         world.counters.free_count += 1
@@ -170,6 +173,8 @@ def remove_entity(world: World, entity: Entity) -> None:
     world.cargo[slot] = world.cargo[0]
     world.flights[slot] = world.flights[0]
     world.statuses[slot] = world.statuses[0]
+    world.casters[slot] = world.casters[0]
+    world.infections[slot] = world.infections[0]
 
 
 def _unregister(world: World, entity: Entity) -> None:
@@ -188,6 +193,8 @@ def _copy_stats(world: World, entity: Entity) -> None:
     entity.family = stats.family
     entity.radius = stats.radius
     entity.mover = mover_of(stats.movement, entity.player)
+    if stats.abilities != 0:
+        caster_of(world, entity).power = min(caster_of(world, entity).power, stats.power_max)
     use_movement_class(world, stats.movement)
 
 
@@ -219,6 +226,10 @@ def _update_counts(world: World, entity: Entity, change: int) -> None:
     if entity.kind == EntityKind.UNIT or is_on_map:
         player.holdings += change * has_trait(stats, Trait.KEEPS_PLAYER_ALIVE)
         world.counters.wall_count += change * is_wall(stats)
+    if stats.role == EntityRole.WONDER and entity.finished:
+        world.wonders_changed = True
+    if stats.water_sight_tiles > 0 and entity.finished and entity.player != NATURE:
+        add_water_sight(world, entity, stats.water_sight_tiles, change)
     is_listed = has_trait(stats, Trait.DROP_OFF) or has_trait(stats, Trait.AIR_BASE) or stats.role == EntityRole.GATE
     if entity.finished and is_listed:
         world.lists_fresh = False

@@ -3,10 +3,12 @@
 from epochal.sim.kernel.constants import HALF_TILE, HEADING_LENGTH, SLOTS
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, Posture, Route, SearchEffort
-from epochal.sim.kernel.geometry import half_side, length, squared_gap_to_square
+from epochal.sim.kernel.geometry import half_side, length, scale, squared_gap_to_square
 from epochal.sim.kernel.tiles import centre_x, centre_y, first_closed_tile
 from epochal.sim.kernel.world import World
 
+FACING_HALF_SIDE = 4
+FACING_SIDE = 2 * FACING_HALF_SIDE + 1
 JUST_STARTED = -1
 """A value of `stalled_s`: the unit has walked for less than a second, too short to tell whether it is stuck."""
 STALLED_S_MAX = 3
@@ -58,6 +60,27 @@ def face(unit: Entity, dx: int, dy: int) -> None:
     if distance > 0:
         unit.heading_x = dx * HEADING_LENGTH // distance
         unit.heading_y = dy * HEADING_LENGTH // distance
+
+
+def facing_code(dx: int, dy: int) -> int:
+    """A direction as a positive byte: the nearest of 32 round a square."""
+    longest = max(abs(dx), abs(dy))
+    across = scale(dx, FACING_HALF_SIDE, longest) + FACING_HALF_SIDE
+    return 1 + across * FACING_SIDE + scale(dy, FACING_HALF_SIDE, longest) + FACING_HALF_SIDE
+
+
+def face_as_ordered(unit: Entity) -> None:
+    code = unit.order.option - 1
+    if code >= 0:
+        face(unit, code // FACING_SIDE - FACING_HALF_SIDE, code % FACING_SIDE - FACING_HALF_SIDE)
+
+
+def pursue(world: World, unit: Entity, target: Entity) -> bool:
+    """Walk towards the target for one tick. Returns False if the unit has come as near as it can."""
+    if unit.route == Route.ENDED and not unit.cut_off:
+        stop_moving(unit, Posture.RESTING)
+    follow(world, unit, target, 0)
+    return unit.route != Route.ENDED
 
 
 def request_path(world: World, unit: Entity) -> None:

@@ -5,6 +5,7 @@
 
 from typing import Annotated
 
+from epochal.data.abilities import ABILITIES_MAX
 from epochal.data.effects import AURAS_MAX
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import FAMILY_SLOTS
@@ -55,7 +56,11 @@ class TypeStats(Record):
     homing: Flag
     job: Int8
     aura_count: Int8
+    conversion: Int8
+    """The number of its ability that converts, or 0."""
     regeneration: Int32
+    cloak: Int32
+    power_recovery: Int32
     attack: Int32
     splash: Int32
     friendly_fire: Int32
@@ -102,6 +107,50 @@ class TypeStats(Record):
     """The tangent of the angle that a plane turns in a tick, times `HEADING_LENGTH`."""
     bombs: Int32
     altitude: Int32
+    abilities: Int64
+    """A bit for the number of each ability that it has."""
+    death_ability: Int8
+    """The number of the one that its death sets off, or 0."""
+    converts_priests: Flag
+    converts_buildings: Flag
+    cast_range: Int32
+    power_max: Int32
+    starting_power: Int32
+    conversion_ratio: Int32
+    """The share of the attempts to convert it that it does not resist."""
+    water_sight_tiles: Int32
+    prey_every_ticks: Int32
+
+
+@record
+class AbilityStats(Record):
+    """What compiled code needs to know of one ability. `data/abilities.py` describes the fields."""
+
+    weapon: TypeStats
+    """Its `attack` is the damage of a hit. The damage formula applies only if it `harms` anything."""
+    audience: Int8
+    affects_friends: Flag
+    affects_others: Flag
+    is_calamity: Flag
+    one_landmass: Flag
+    can_kill: Flag
+    heals: Flag
+    infects: Flag
+    has_any_range: Flag
+    status: Int8
+    status_ratio: Int32
+    power: Int32
+    range: Int32
+    """0 if it is the caster's."""
+    radius: Int32
+    busy_ticks: Int32
+    delay_ticks: Int32
+    every_ticks: Int32
+    duration_ticks: Int32
+    own_attack_ratio: Int32
+    first_damage_ratio: Int32
+    spread_ratio: Int32
+    chance_ratio: Int32
 
 
 @record
@@ -119,10 +168,11 @@ class GlobalRules(Record):
     damage_ratio: Annotated[FixedArray[Int32], FAMILY_SLOTS * FAMILY_SLOTS]
     """The damage matrix, indexed by `attack_type * FAMILY_SLOTS + family`."""
     jobs: Annotated[FixedArray[JobStats], JOB_SLOTS]
+    abilities: Annotated[FixedArray[AbilityStats], ABILITIES_MAX + 1]
+    """By number, from 1."""
     counter_ratio: Int32
     least_damage: Int32
     high_ground: Int32
-    high_ground_ratio: Int32
     low_ground: Int32
     low_ground_ratio: Int32
     lob_reload_ratio: Int32
@@ -132,11 +182,13 @@ class GlobalRules(Record):
     leash: Int32
     grudge_ticks: Int32
     alarm_radius: Int32
+    animal_flee_distance: Int32
     runway_ticks: Int32
     firing_arc_ratio: Int32
     reserve_ticks: Int32
     work_reach: Int32
     next_site_tiles: Int32
+    first_site_tiles: Int32
     mine_bonus_ratio: Annotated[FixedArray[Int32], POPULATED_SLOTS]
     """Indexed by the number of citizens who populate the town."""
     mine_bonus_radius: Int32

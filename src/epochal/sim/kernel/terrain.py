@@ -24,16 +24,17 @@ def _movers(*classes: MovementClass) -> int:
 
 AIR_MOVERS = _movers(MovementClass.AIR)
 WOODLAND_MOVERS = _movers(MovementClass.WOODLAND)
-WALKERS = _movers(MovementClass.LAND, MovementClass.WOODLAND, MovementClass.ALL_TERRAIN)
+WALKERS = _movers(MovementClass.LAND, MovementClass.WOODLAND, MovementClass.AMPHIBIOUS, MovementClass.ALL_TERRAIN)
 NATURE_MOVERS = sum(1 << mover_of(each, 0) for each in MovementClass)
 """Times a set of players, it is the set of all their movers."""
 
 _OPEN_TO = {
     TerrainKind.LAND: WALKERS | CLEAR_BIT,
     TerrainKind.SHALLOWS: WALKERS | _movers(MovementClass.SEA) | CLEAR_BIT,
-    TerrainKind.WATER: _movers(MovementClass.SEA, MovementClass.ALL_TERRAIN) | CLEAR_BIT,
+    TerrainKind.WATER: _movers(MovementClass.SEA, MovementClass.AMPHIBIOUS, MovementClass.ALL_TERRAIN) | CLEAR_BIT,
     TerrainKind.CLIFF: _movers(MovementClass.ALL_TERRAIN),
     TerrainKind.BLOCKED: 0,
+    TerrainKind.VOLCANO: 0,
 }
 TERRAIN_OPEN_TO = tuple(_OPEN_TO[kind] | AIR_MOVERS | SHOTS_BIT for kind in TerrainKind)
 """By `TerrainKind`, the value of `World.open_to` for a bare tile."""

@@ -50,6 +50,11 @@ def region_of(world: World, tile: int, mover: int) -> int:
     return world.regions[world.region_layer[mover] * GRID_TILES + tile]
 
 
+def is_same_landmass(world: World, tile: int, other: int) -> bool:
+    """Deep water counts as part of every landmass."""
+    return world.landmass[tile] == world.landmass[other] or world.landmass[tile] == 0 or world.landmass[other] == 0
+
+
 def can_reach(world: World, unit: Entity, target: Entity) -> bool:
     """Whether the unit can walk onto the target's tile, or up to a side of its footprint."""
     region = region_of(world, tile_at(unit.x, unit.y), unit.mover)

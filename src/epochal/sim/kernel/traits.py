@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.sim.kernel.enums import EntityKind, Job, Layer, Posture, Route, SearchEffort, Task
+from epochal.sim.kernel.enums import EntityKind, Job, Layer, Posture, Route, SearchEffort, Stance, Task
 
 
 def set_of(*members: int) -> int:
@@ -55,6 +55,8 @@ class Trait(IntEnum):
     """Its attack is stronger from high ground, and weaker from low."""
     PRODUCES = 16
     """It trains units or researches."""
+    PACK = 17
+    """Others of its type join in when it is hit."""
 
 
 HARMABLE_KINDS = set_of(EntityKind.UNIT, EntityKind.ANIMAL, EntityKind.BUILDING)
@@ -64,6 +66,11 @@ RESOURCE_KINDS = set_of(EntityKind.SITE, EntityKind.CARCASS)
 
 WORK_TASKS = set_of(Task.GATHER, Task.BUILD, Task.POPULATE, Task.BOARD)
 """The unit walks up to its target, and then acts on it."""
+ABILITY_TASKS = set_of(Task.CONVERT, Task.CAST)
+FIGHTING_STANCES = set_of(Stance.AGGRESSIVE, Stance.GUARD, Stance.STAND_GROUND)
+"""A unit in these picks targets by itself."""
+PEACEFUL_STANCES = set_of(Stance.SCOUT, Stance.HOLD_FIRE)
+"""A unit in these attacks only when it is ordered to."""
 MINING_JOBS = set_of(Job.STONE, Job.GOLD, Job.IRON)
 
 COLLIDING_LAYERS = set_of(Layer.GROUND, Layer.WATER, Layer.UNDERWATER, Layer.AIR)

@@ -26,7 +26,7 @@ from epochal.sim.kernel.constants import (
     TYPE_SLOTS,
     WAYPOINTS_MAX,
 )
-from epochal.sim.kernel.entity import Cargo, Entity, Flight, Order, Site, Status, Work
+from epochal.sim.kernel.entity import Cargo, Caster, Entity, Flight, Infection, Order, Site, Status, Work
 from epochal.sim.kernel.enums import Layer, ResourceFlow
 from epochal.sim.kernel.records import FixedArray, Flag, Int8, Int16, Int32, Int64, Record, record
 from epochal.sim.kernel.stats import RESOURCE_COUNT, GlobalRules, TypeStats
@@ -40,7 +40,7 @@ class PlayerRecord(Record):
     friends: Int32
     """A bit for each player whom it calls an ally, itself included. They may pass its gates."""
     enemies: Int32
-    """Those whom its units attack. Nature is nobody's friend or enemy."""
+    """Those whom its units attack. Nature is nobody's friend or enemy, and every player is nature's enemy."""
     sees_with: Int32
     """Those whose sight it shares, itself included. `relations.py` sets all three."""
     epoch: Int32
@@ -54,9 +54,15 @@ class PlayerRecord(Record):
 
 @record
 class PlayerRules(Record):
-    """The stats of every type for one player."""
+    """The stats of one player, and of every type for that player."""
 
     types: Annotated[FixedArray[TypeStats], TYPE_SLOTS]
+    high_ground_ratio: Int32
+    conversion_ratio: Int32
+    """Multiplies the chance that one of its entities is converted."""
+    conversion_radius: Int32
+    """Its conversions also take those this near to the target."""
+    sees_buildings: Flag
 
 
 @record
@@ -241,6 +247,8 @@ class World(Record):
     cargo: Annotated[FixedArray[Cargo], SLOTS]
     flights: Annotated[FixedArray[Flight], SLOTS]
     statuses: Annotated[FixedArray[Status], SLOTS]
+    casters: Annotated[FixedArray[Caster], SLOTS]
+    infections: Annotated[FixedArray[Infection], SLOTS]
     counters: Counters
     players: Annotated[FixedArray[PlayerRecord], OWNERS]
     waypoints: Annotated[FixedArray[Waypoints], SLOTS]
@@ -264,6 +272,8 @@ class World(Record):
     open_to: Annotated[FixedArray[Int64], GRID_TILES]
     """A bit for each mover that may be on the tile, and `SHOTS_BIT` and `CLEAR_BIT`."""
     occupant: Annotated[FixedArray[Int32], GRID_TILES]
+    landmass: Annotated[FixedArray[Int32], GRID_TILES]
+    """Two tiles have the same label if no deep water parts them. It is 0 on deep water, and on a map with none."""
     plans: Annotated[FixedArray[Int32], OWNERS * GRID_TILES]
     """For each player and tile, the id of its foundation there that no builder has begun."""
     regions: Annotated[FixedArray[Int32], MOVERS * GRID_TILES]
@@ -287,8 +297,9 @@ class World(Record):
     events: Annotated[FixedArray[Event], EVENT_SLOTS]
     event_count: Int32
     losses: Annotated[FixedArray[BatchRow], SLOTS]
-    """The buildings and carriers that have been removed, whose queues and passengers Python has still to see to."""
+    """The removed entities whose queues, passengers or explosions Python has still to see to."""
     loss_count: Int32
+    wonders_changed: Flag
     python_actions: Annotated[FixedArray[Action], SLOTS]
     """The rare actions, which Python carries out at the end of the tick."""
     python_action_count: Int32
@@ -310,12 +321,17 @@ class World(Record):
     """Among the bodies on the ground that are at most a tile wide."""
     other_body_count: Int32
     """The number of bodies that collide and are not among those."""
+    impact: PendingShot
+    """The position, target and source of the ability that Python asks a system to apply."""
     actions: Annotated[FixedArray[Action], ACTION_SLOTS]
     action_count: Int32
     planes: Annotated[FixedArray[Int32], SLOTS]
     plane_count: Int32
     workers: Annotated[FixedArray[Int32], SLOTS]
     worker_count: Int32
+    converters: Annotated[FixedArray[Int32], SLOTS]
+    """The ids of the priests whose attempts have succeeded in this tick."""
+    converter_count: Int32
     pending_removal: Annotated[FixedArray[Int32], SLOTS]
     """The ids of the entities that have died or been used up, for `remove_dead`."""
     pending_removal_count: Int32
@@ -344,7 +360,9 @@ reserved: WeakSet[mmap.mmap] = WeakSet()
 
 
 def new_world() -> World:
-    if len(reserved) >= WORLDS_UNCOLLECTED_MAX:
-        gc.collect()
+    # Most are young, and a full collection goes through all that was ever imported.
+    for generation in (1, 2):
+        if len(reserved) >= WORLDS_UNCOLLECTED_MAX:
+            gc.collect(generation)
     reserved.add(memory := mmap.mmap(-1, ctypes.sizeof(World), access=mmap.ACCESS_COPY))
     return World.from_buffer(memory)

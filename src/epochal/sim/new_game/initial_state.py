@@ -16,23 +16,37 @@ from epochal.sim.rulebook import to_hundredths
 from epochal.sim.setup import GameSetup
 from epochal.sim.spawning import spawn_batch
 from epochal.sim.state import GameState
+from epochal.sim.wonders import refresh_wonder_effects
 
 
 def create_initial_state(layout: InitialLayout, rules: GameRules, seed: int, wanted_events: int) -> GameState:
     setup = layout.setup
-    players = [
-        PlayerInfo(name=name, team=each.team, researched=each.researched, home=layout.home_of(name))
-        for name, each in setup.players.items()
-    ]
-    state = GameState(rules, PythonState(players=[PlayerInfo(name=None), *players], unit_limit=setup.unit_limit))
+    players = [PlayerInfo(name=None), *(_player_info(layout, rules, name) for name in setup.players)]
+    state = GameState(
+        rules, PythonState(players=players, unit_limit=setup.unit_limit, wonders_to_win=setup.wonders_to_win)
+    )
     state.world.wanted_events = wanted_events
     state.counters.random_key = int.from_bytes(hashlib.sha256(str(seed).encode()).digest()[:4])
     _init_map(state, layout)
     _init_players(state, setup)
+    refresh_wonder_effects(state)
     if layout.positions:
         _create_entities(state, layout)
     refresh_derived_state(state)
     return state
+
+
+def _player_info(layout: InitialLayout, rules: GameRules, name: str) -> PlayerInfo:
+    given = layout.setup.players[name]
+    info = PlayerInfo(name=name, team=given.team, researched=given.researched, home=layout.home_of(name))
+    if isinstance(given.civilisation, str):
+        info.civilisation, info.bonuses = given.civilisation, rules.civilisations[given.civilisation].bonuses
+    else:
+        info.bonuses = given.civilisation or []
+    wonders = [wonder for wonder, kind in rules.buildings.items() if kind.role == "wonder"]
+    own = (each for each in layout.placements if each.player == name and each.type in wonders)
+    info.wonders = sorted(each.type for each in own for _ in range(each.count))
+    return info
 
 
 def _init_map(state: GameState, layout: InitialLayout) -> None:
@@ -80,3 +94,6 @@ def _create_entities(state: GameState, layout: InitialLayout) -> None:
     amount = np.repeat([each.amount or 0 for each in placements], counts)
     usual = state.used_column("amount")[1:]
     usual[:] = np.where(amount > 0, amount, usual)
+    power = np.repeat([-1 if each.power is None else each.power for each in placements], counts)
+    if len(slots := np.flatnonzero(power >= 0) + 1):
+        state.used_column("power")[slots] = np.minimum(power[slots - 1], state.stat("power_max", slots))

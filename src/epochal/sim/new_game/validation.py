@@ -1,6 +1,7 @@
 """Validates every name in a setup and normalises its spelling, so that later code can ignore letter case."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from epochal.data.ai import LEVELS
 from epochal.data.errors import GameError, inside
@@ -62,8 +63,25 @@ def _normalise_player(player: PlayerSetup, rules: GameRules, teams: NameLookup) 
         researched = list(dict.fromkeys(map(rules.research_names.normalise, player.researched)))
     with inside("ai"):
         level = player.ai and LEVEL_NAMES.normalise(player.ai)
+    with inside("civilisation"):
+        civilisation = _normalise_civilisation(player.civilisation, rules)
     team = None if player.team is None else teams.add(str(player.team))
-    return player.model_copy(update={"stock": stock, "researched": researched, "team": team, "ai": level})
+    normalised = {"stock": stock, "researched": researched, "civilisation": civilisation, "team": team, "ai": level}
+    return player.model_copy(update=normalised)
+
+
+def _normalise_civilisation(given: str | list[str] | None, rules: GameRules) -> str | list[str] | None:
+    if not isinstance(given, list):
+        return given and NameLookup("civilisation", rules.civilisations).normalise(given)
+    names = NameLookup("bonus", rules.bonuses)
+    for name in rules.bonuses:
+        names.add(name.replace(":", ": "), meaning=name)
+    bonuses = sorted(map(names.normalise, given))
+    if repeated := next((name for name, after in pairwise(bonuses) if name == after), None):
+        raise GameError(f"{repeated!r} is listed twice; a bonus can be bought once")
+    if (points := rules.points_of(bonuses)) > (most := rules.purchasing.civilisation_points):
+        raise GameError(f"these bonuses cost {points} points with their surcharges, and a civilisation has {most}")
+    return bonuses
 
 
 def _normalise_placement(placement: EntityPlacement, vocabulary: Vocabulary) -> EntityPlacement:
@@ -78,5 +96,7 @@ def _normalise_placement(placement: EntityPlacement, vocabulary: Vocabulary) -> 
         raise GameError(f"a {name} has no hit points; use `amount` to set how much it contains", ("hp",))
     if placement.amount and (isinstance(kind, Unit) or (isinstance(kind, Building) and not kind.job)):
         raise GameError(f"a {name} contains no resource; for several of them use `count`", ("amount",))
+    if placement.power is not None and not getattr(kind, "power", 0):
+        raise GameError(f"a {name} has no power; only priests, prophets, strategists and some cybers do", ("power",))
     tag = placement.tag and vocabulary.tags.add(placement.tag)
     return placement.model_copy(update={"type": name, "player": player, "tag": tag})

@@ -1,5 +1,6 @@
 """Compiled systems that assign orders and targets to the units in `world.batch`."""
 
+from epochal.sim.combat.susceptibility import is_convertible
 from epochal.sim.combat.targeting import can_harm
 from epochal.sim.kernel.access import find_entity, stats_of
 from epochal.sim.kernel.compiler import system
@@ -20,11 +21,12 @@ UNREACHABLE_COST = 1000 * TILE
 
 
 @system
-def give_orders(world: World, count: int, task: int, group: int, pace: int, queue: bool) -> None:
+def give_orders(world: World, count: int, task: int, group: int, pace: int, option: int, queue: bool) -> None:
     order = world.queued[0].order
     order.task = task
     order.group = group
     order.pace = pace
+    order.option = option
     for index in range(count):
         row = world.batch[index]
         order.x = row.x
@@ -89,4 +91,6 @@ def _best_candidate(world: World, unit: Entity, first: int, end: int, stride: in
 def _suits(world: World, unit: Entity, target: Entity, task: int) -> bool:
     if task == Task.GATHER:
         return stats_of(world, unit).gather_rate[stats_of(world, target).job] > 0
+    if task == Task.CONVERT:
+        return is_convertible(world, unit, target)
     return task != Task.ATTACK or can_harm(world, unit, target)

@@ -23,15 +23,25 @@ RANKS = (Rank.MELEE, Rank.RANGED, Rank.SIEGE)
 """From front to back."""
 
 
-def destinations(state: GameState, units: Integers, starts: Integers, goal: Integers, formation: Formation) -> Integers:
-    """A destination near `goal` for each of `units`, which belong to one player and set out from `starts`."""
+def destinations(
+    state: GameState,
+    units: Integers,
+    starts: Integers,
+    goal: Integers,
+    formation: Formation,
+    facing: Integers | None = None,
+) -> Integers:
+    """A destination near `goal` for each of `units`, which belong to one player and set out from `starts`.
+
+    With no `facing`, the group faces the way that it came.
+    """
     if len(units) == 1:
         return goal[None]
     spacing = spacing_of(state, units, formation)
     towards = goal - starts.sum(axis=0) // len(units)
     if towards @ towards < TILE * TILE:
         towards = np.array([state.column("heading_x", units).sum(), state.column("heading_y", units).sum()])
-    forward = direction(towards)
+    forward = direction(towards if facing is None else facing)
     mover = most_common(state.column("mover", units))
     if not is_open(state.world, tile_at(*goal.tolist()), mover):
         goal = nearest_open_position(state, mover, goal, region=0)

@@ -7,6 +7,7 @@ from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.constants import SLOTS, TICKS_PER_S
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Formation, Layer, Task
+from epochal.sim.kernel.move_requests import facing_code
 from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.tiles import is_open, region_of, tile_at
 from epochal.sim.kernel.traits import HARMABLE_KINDS, are_in
@@ -16,19 +17,25 @@ from epochal.sim.orders.reachability import reachable
 from epochal.sim.python_state import MultiTargetOrder
 from epochal.sim.state import GameState
 
+HOSTILE_TASKS = (Task.ATTACK, Task.CONVERT)
 
-def send_to_position(state: GameState, units: Integers, task: Task, goal: Integers, *, queue: bool) -> None:
+
+def send_to_position(
+    state: GameState, units: Integers, task: Task, goal: Integers, *, queue: bool, facing: Integers | None = None
+) -> None:
     """Order one player's units to a position. Those on the ground, at sea, and in the air go as separate groups."""
     layers = state.stat("layer", units)
     for group in split_by(units, np.where(layers == Layer.UNDERWATER, Layer.WATER, layers)):
-        _send_together(state, group, task, goal, queue=queue)
+        _send_together(state, group, task, goal, facing, queue=queue)
 
 
 def split_by(ids: Integers, keys: Integers) -> list[Integers]:
     return [ids] if keys.min() == keys.max() else [ids[keys == key] for key in np.unique(keys).tolist()]
 
 
-def _send_together(state: GameState, units: Integers, task: Task, goal: Integers, *, queue: bool) -> None:
+def _send_together(
+    state: GameState, units: Integers, task: Task, goal: Integers, facing: Integers | None, *, queue: bool
+) -> None:
     """They take the formation that most of them have, and keep to the pace of the slowest."""
     formation = Formation(most_common(state.column("formation", units)))
     starts = _final_positions(state, units) if queue else state.positions(units)
@@ -36,23 +43,24 @@ def _send_together(state: GameState, units: Integers, task: Task, goal: Integers
     if task == Task.MOVE and len(units) > 1:
         leader = find_entity(state.world, int(units[movers == most_common(movers)][0]))
         goal = _goal_off_obstacles(state, leader, goal)
-    positions = destinations(state, units, starts, goal, formation)
+    positions = destinations(state, units, starts, goal, formation, facing)
+    option = 0 if facing is None else facing_code(*facing.tolist())
     pace = int(speeds.min()) if speeds.min() < speeds.max() else 0
     # A flow field is for one mover.
     for rows in split_by(np.arange(len(units)), movers):
         batch = state.batch[: len(rows)]
         batch["id"], batch["target"] = units[rows], 0
         batch["x"], batch["y"] = positions[rows].T
-        give_orders(state.world, len(rows), task, _new_group(state, rows), pace, queue)
+        give_orders(state.world, len(rows), task, _new_group(state, rows), pace, option, queue)
 
 
 def give_same_order(
-    state: GameState, units: Integers, task: Task, position: Integers, target: int = 0, *, queue: bool
+    state: GameState, units: Integers, task: Task, position: Integers, target: int = 0, *, queue: bool, option: int = 0
 ) -> None:
     """Each finds its own path."""
     batch = state.batch[: len(units)]
     batch["id"], batch["x"], batch["y"], batch["target"] = units, position[0], position[1], target
-    give_orders(state.world, len(units), task, 0, 0, queue)
+    give_orders(state.world, len(units), task, 0, 0, option, queue)
 
 
 def send_to_targets(
@@ -79,7 +87,7 @@ def _assign_targets(
         if is_multi_target:
             order = MultiTargetOrder(task=task, group=group, units=matched["id"].tolist(), targets=targets.tolist())
             state.python_state.multi_target_orders.append(order)
-    give_orders(state.world, len(matched), task, group, 0, queue)
+    give_orders(state.world, len(matched), task, group, 0, 0, queue)
     return len(matched)
 
 
@@ -93,9 +101,9 @@ def can_be_attacked(state: GameState, targets: Integers) -> NDArray[np.bool_]:
 
 
 def remaining_targets(state: GameState, task: int, targets: Integers) -> Integers:
-    """The targets on which the task is not done: those still to be killed, used up, filled, built or repaired."""
+    """The targets on which the task is not done: those still to be killed, won, used up, filled, built or repaired."""
     targets = state.living(targets)
-    if task == Task.ATTACK:
+    if task in HOSTILE_TASKS:
         return np.asarray(targets[can_be_attacked(state, targets)])
     if task == Task.GATHER:
         return np.asarray(targets[state.column("amount", targets) > 0])
@@ -120,10 +128,13 @@ def _reassign_idle(state: GameState, order: MultiTargetOrder) -> bool:
     idle = units[is_member & (orders["task"] == Task.IDLE) & (state.column("foe", units) == 0)]
     if len(idle):
         targets = remaining_targets(state, order.task, np.array(order.targets, np.int64))
+        if order.task in HOSTILE_TASKS:
+            friends = state.world.players[int(state.column("player", idle)[0])].friends
+            targets = targets[~are_in(state.column("player", targets), friends)]
         if not len(targets):
             return False
-        # Attackers break through walls, and workers do not.
-        if len(targets := targets if order.task == Task.ATTACK else reachable(state, idle, targets)):
+        # Attackers break through walls or reach over them, and workers do not.
+        if len(targets := targets if order.task in HOSTILE_TASKS else reachable(state, idle, targets)):
             send_to_targets(state, idle, Task(order.task), targets, queue=False, group=order.group)
     return bool(is_member.any() or state.column("queued_count", units).any())
 

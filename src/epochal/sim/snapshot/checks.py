@@ -11,8 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from epochal.data.customisation import ATTRIBUTES
+from epochal.data.effects import VALUE_MAX
 from epochal.data.fields import LAST_EPOCH
 from epochal.data.schema import GameRules
+from epochal.sim.abilities.absence import absent_ids
 from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.constants import (
     ENTITIES_MAX,
@@ -63,13 +66,33 @@ Faults = Mapping[str, Any]
 def check_names(python_state: PythonState, rules: GameRules) -> None:
     known: dict[str, Collection[str]] = {"unit": rules.units, "research": rules.researches, "epoch": rules.epochs}
     items = [item for queue in python_state.production_queues.values() for item in queue.items]
+    improving = [item for each in python_state.players for queue in each.improving.values() for item in queue.items]
+    lines = {line for player in python_state.players for line in (*player.improved, *player.improving)}
+    actives = python_state.active_abilities
     researched = {name for player in python_state.players for name in player.researched}
     _refuse(
         "the state has",
         {
             "a wrong number of players": not 1 <= len(python_state.players) <= OWNERS,
             "an unknown research": not researched <= rules.researches.keys(),
-            "an unknown item in a queue": any(item.name not in known[item.kind] for item in items),
+            "an unknown item in a queue": any(item.name not in known.get(item.kind, ()) for item in items),
+            "an unknown improvement": not lines <= rules.types.keys()
+            or any(each.name not in ATTRIBUTES for each in improving),
+            "an unknown bonus": any(not {*each.bonuses} <= rules.bonuses.keys() for each in python_state.players),
+            "an unknown wonder": any(not {*each.wonders} <= rules.buildings.keys() for each in python_state.players),
+            "an unknown ability": any(each.name not in rules.abilities for each in actives),
+            "an ability with an unknown caster": any(
+                each.player >= len(python_state.players)
+                or each.caster_type > len(rules.types)
+                or each.caster_tag >= len(python_state.tags)
+                for each in actives
+            ),
+            "too many casts": python_state.casts > TICKS_MAX or any(each.id == 0 for each in actives),
+            "improvements of another player": any(
+                queue.player != number
+                for number, each in enumerate(python_state.players)
+                for queue in each.improving.values()
+            ),
             "an unknown tag in a queue": any(item.tag >= len(python_state.tags) for item in items),
             "an unknown task": any(each.task not in list(Task) for each in python_state.multi_target_orders),
         },
@@ -141,6 +164,7 @@ def _range_faults(state: GameState, slots: Integers) -> Faults:
         "populated": (0, POPULATED_SLOTS - 1),
         "gather_progress": (0, PROGRESS_PER_RESOURCE - 1),
         "altitude_percent": (0, 100),
+        "power": (0, VALUE_MAX),
     }
     counts = ("hp", "amount", "built_us", "load", "places", "queued_count", "gate_before", "gate_after")
     bounds |= dict.fromkeys((*counts, "goal_side_tiles"), (0, INT32_MAX))
@@ -202,11 +226,13 @@ def _path_faults(state: GameState, slots: Integers) -> Faults:
 def _cargo_faults(state: GameState, slots: Integers) -> Faults:
     column = partial(state.column, ids=slots)
     carriers, is_inside = column("carrier"), (column("layer") == Layer.OFF_MAP) & (column("kind") == EntityKind.UNIT)
+    is_absent = np.isin(column("id"), absent_ids(state))
     is_taken = (state.column("id", carriers) == carriers) & (state.column("player", carriers) == column("player"))
     is_taken &= state.stat("carrier_kind", carriers) & state.stat("boards", slots) != 0
     return {
         "a carrier that does not take it": (carriers != 0) & ~is_taken,
-        "no carrier to be inside": is_inside & (carriers == 0),
+        "no carrier to be inside": is_inside & (carriers == 0) & ~is_absent,
+        "a time warp, and is not away": is_absent & (~is_inside | (carriers != 0)),
         "a carrier, and is outside it": (carriers != 0) & ~is_inside & (column("posture") != Posture.FLYING),
     }
 
@@ -234,14 +260,18 @@ def _python_faults(state: GameState) -> Faults:
     books, queues = state.python_state, state.python_state.production_queues
     producers = np.array(list(queues), np.int64)
     rallies = [each for queue in queues.values() for each in (queue.rally, *queue.plane_rallies.values()) if each]
-    points = np.array([(each.x, each.y) for each in rallies], np.int64).reshape(-1, 2)
+    positions = [(each.x, each.y) for each in rallies]
+    for active in books.active_abilities:
+        positions += [(each.x, each.y) for each in active.shells]
+        positions += [(active.x, active.y), (active.from_x, active.from_y), (active.goal_x, active.goal_y)]
+    points = np.array(positions, np.int64).reshape(-1, 2)
     owners = [queue.player for queue in queues.values()]
     advances = Counter(queue.player for queue in queues.values() for item in queue.items if item.kind == "epoch")
     trained = [(each, item.name) for each, queue in queues.items() for item in queue.items if item.kind == "unit"]
     return {
         "a queue without its building": (state.column("id", producers) != producers) | (producers == 0),
         "a queue of another player": state.column("player", producers) != owners,
-        "a rally point off the map": _outside(points, 0, np.array(state.size) * TILE - 1),
+        "a rally point or an ability off the map": _outside(points, 0, np.array(state.size) * TILE - 1),
         "a foundation that was not paid for": not books.foundations_paid.keys()
         >= {*state.ids_where(~state.used["finished"]).tolist()},
         "an advance beyond the last epoch": any(
@@ -256,9 +286,9 @@ def _python_faults(state: GameState) -> Faults:
 
 
 def _is_bad_order(state: GameState, orders: Columns) -> Columns:
-    return np.asarray(
-        _outside(orders["task"], 0, len(Task) - 1) | _is_off_map(state, orders, "") | (orders["pace"] < 0)
-    )
+    is_unknown_cast = (orders["task"] == Task.CAST) & _outside(orders["option"], 0, len(state.rules.abilities))
+    is_bad_number = _outside(orders["task"], 0, len(Task) - 1) | (orders["pace"] < 0) | is_unknown_cast
+    return np.asarray(is_bad_number | _is_off_map(state, orders, ""))
 
 
 def _is_off_map(state: GameState, records: Columns, prefix: str) -> Columns:

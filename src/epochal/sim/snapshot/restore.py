@@ -27,6 +27,8 @@ def restore(
     copy_fields(arrays_of(state)["fields"], saved["fields"])
     for name, array in arrays_of(state).items():
         copy_fields(array, saved[name])
+    for player in range(len(python_state.players)):
+        state.update_effects(player)
     check_state(state)
     prepare()
     _rebuild(state)

@@ -24,7 +24,8 @@ def update_air_bases(state: GameState) -> None:
     if tick % TICKS_PER_S == 0:
         repaired = state.column("hp", parked) + state.stat("repair", state.column("carrier", parked))
         state.entities["hp"][parked % SLOTS] = np.minimum(repaired, state.column("max_hp", parked))
-    parked = parked[state.column("waits_until_tick", state.column("carrier", parked)) <= tick]
+    bases = state.column("carrier", parked)
+    parked = parked[(state.column("waits_until_tick", bases) <= tick) & (state.column("layer", bases) != Layer.OFF_MAP)]
     if len(parked):
         _launch(state, parked)
 

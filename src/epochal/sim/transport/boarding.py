@@ -22,7 +22,8 @@ def has_places(world: World, carrier: Entity, passenger: TypeStats) -> bool:
     """Whether the carrier takes this type, and has room for one."""
     stats = stats_of(world, carrier)
     free = stats.places - cargo_of(world, carrier).places_used
-    return carrier.finished and stats.carrier_kind & passenger.boards != 0 and free >= places_needed(passenger)
+    is_there = carrier.finished and carrier.layer != Layer.OFF_MAP
+    return is_there and stats.carrier_kind & passenger.boards != 0 and free >= places_needed(passenger)
 
 
 def go_to_board(world: World, unit: Entity) -> None:

@@ -1,5 +1,7 @@
-"""The rare steps that are left to Python: foundations, meetings, unloading, and the loss of a building."""
+"""What happens too rarely to be compiled: foundations, meetings, unloading, casts, and losses of buildings."""
 
+from epochal.sim.abilities.hand_over import hand_over
+from epochal.sim.abilities.lasting import complete_cast, explode
 from epochal.sim.behaviour.apply_actions import apply_actions
 from epochal.sim.derived_state import refresh_derived_state
 from epochal.sim.economy.foundations import begin_foundation
@@ -11,6 +13,7 @@ from epochal.sim.spawning import remove_dead
 from epochal.sim.state import GameState
 from epochal.sim.transport.meeting import answer_call
 from epochal.sim.transport.unloading import evacuate, try_to_unload
+from epochal.sim.wonders import update_wonders
 
 
 def apply_python_actions(state: GameState) -> None:
@@ -24,19 +27,29 @@ def apply_python_actions(state: GameState) -> None:
             try_to_unload(state, unit)
         elif kind == ActionKind.CALL_CARRIER and unit.order.task == Task.BOARD:
             answer_call(state, unit)
+        elif kind == ActionKind.CAST and unit.order.task == Task.CAST and unit.hp:
+            complete_cast(state, unit)
+        elif kind == ActionKind.HAND_OVER and unit.id:
+            hand_over(state, unit)
+    if count:
+        remove_dead(world)
 
 
 def finish_changes(state: GameState) -> None:
     """See to all that a tick or a command has left pending, so that the state is whole and can be saved."""
     world = state.world
     refresh_derived_state(state)
-    if world.loss_count:
+    while world.loss_count:
         for loss in (world.losses[index] for index in range(world.loss_count)):
             refund_queue(state, loss.id)
             if loss.index:
                 evacuate(state, loss)
+            if loss.target:
+                explode(state, loss)
         world.loss_count = 0
         remove_dead(world)
     if world.action_count:
         apply_actions(world)
         refresh_derived_state(state)
+    if world.wonders_changed:
+        update_wonders(state)
