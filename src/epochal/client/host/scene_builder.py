@@ -6,7 +6,9 @@ from numpy.typing import NDArray
 from epochal.client.common.record_arrays import concatenate_records
 from epochal.client.host.motion import Motion
 from epochal.client.host.poses import join_walls, open_gates, scene_entities
+from epochal.client.host.powers import PowerReader
 from epochal.client.host.shots import ShotReader
+from epochal.client.world.effects import Condition
 from epochal.client.world.scene import (
     EXPLORED,
     IN_SIGHT,
@@ -17,7 +19,7 @@ from epochal.client.world.scene import (
     Medium,
     Scene,
 )
-from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S
+from epochal.sim.kernel.constants import HP, NATURE, SLOTS, TICKS_PER_S
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Task, TerrainKind
 from epochal.sim.state import Columns, GameState
 from epochal.sim.visibility import Visibility
@@ -38,6 +40,7 @@ class SceneBuilder:
         self.land = _land_of(state)
         self._motion = Motion(state)
         self._shot_reader = ShotReader(state, self._motion)
+        self._powers = PowerReader(state, visibility, self._motion)
         self.remembered_buildings = remembered_buildings
         """Every building as it was last seen."""
         self.remembered_sites = remembered_sites
@@ -53,6 +56,10 @@ class SceneBuilder:
         self._sites = concatenate_records(self._standing_sites, remembered_sites)
         self._map_version = state.counters.map_version
 
+    def note_casts(self) -> None:
+        """Call this after every tick, whether or not a scene is made of it."""
+        self._powers.note_casts()
+
     def scene(self) -> Scene:
         state = self._state
         slots = self._visibility.visible_slots()
@@ -60,7 +67,9 @@ class SceneBuilder:
         seen = scene_entities(state, records)
         self._motion.place(seen)
         open_gates(state, seen)
+        self._powers.set_conditions(seen, records)
         fired = self._link_to_previous_scene(seen, records)
+        effects = self._powers.effects(seen, records)
         deaths = self._deaths()
         self._previous, self._cooldowns_us = seen, records["cooldown_us"].copy()
         self._was_populating = records["order"]["task"] == Task.POPULATE
@@ -76,7 +85,8 @@ class SceneBuilder:
             sites=self._sites,
             fog=self._fog,
             deaths=deaths,
-            shots=concatenate_records(*shots),
+            shots=concatenate_records(*shots, self._powers.take_rocks()),
+            effects=effects,
         )
 
     def _link_to_previous_scene(self, seen: Columns, records: Columns) -> NDArray[np.bool_]:
@@ -87,6 +97,9 @@ class SceneBuilder:
         known = self._previous["id"][rows] == seen["id"]
         for field in ("x", "y", "heading"):
             seen[f"from_{field}"] = np.where(known, self._previous[field][rows], seen[field])
+        gained = seen["conditions"] & ~self._previous["conditions"][rows]
+        is_converted = seen["player"] != self._previous["player"][rows]
+        self._powers.note_changes(seen, known & is_converted, known & (gained & Condition.CLOAKED.value != 0))
         if len(off_land := np.flatnonzero(known & (seen["medium"] != Medium.LAND))):
             span_s = (self._state.counters.tick - self._tick) / TICKS_PER_S
             seen[off_land] = self._motion.smoothed(seen.take(off_land), self._previous.take(rows[off_land]), span_s)
@@ -112,7 +125,9 @@ class SceneBuilder:
         is_building = seen["kind"] == EntityKind.BUILDING
         known = self.remembered_buildings
         hidden = known[~self._is_in_sight(known) & (known["player"] != self._visibility.player) & ~known["is_planned"]]
-        hidden["action"] = EntityAction.IDLE
+        hidden["action"], hidden["conditions"] = EntityAction.IDLE, 0
+        if self._state.world.rules[self._visibility.player or NATURE].sees_buildings:
+            hidden = hidden[:0]
         self.remembered_buildings = np.concatenate([seen[is_building], hidden])
         join_walls(self._state, self.remembered_buildings)
         return np.concatenate([seen[~is_building], self.remembered_buildings])
@@ -159,4 +174,5 @@ class SceneBuilder:
 def _land_of(state: GameState) -> Land:
     world = state.world
     terrain = np.where(state.grid(world.terrain) == TerrainKind.BLOCKED, TerrainKind.CLIFF, state.grid(world.terrain))
+    terrain[terrain == TerrainKind.VOLCANO] = TerrainKind.LAND
     return Land(terrain.astype(np.uint8), (state.grid(world.height) / HP).astype(np.float32), state.type_names)

@@ -59,6 +59,7 @@ EFFECT_SOUNDS = {
     EffectKind.SELF_DESTRUCT: Sound.BLAST,
     EffectKind.TIME_WARP: Sound.TIME_WARP,
     EffectKind.TELEPORT: Sound.TELEPORT,
+    EffectKind.CLOAKING: Sound.CLOAK,
 }
 CONDITION_SOUNDS = {
     Condition.BURNING: Sound.FIRE,

@@ -4,6 +4,8 @@ from enum import IntEnum, IntFlag, auto
 
 import numpy as np
 
+from epochal.sim.state import Columns
+
 
 class Condition(IntFlag):
     """Flags for what shows on an entity for as long as it lasts. Any number of entities may have them."""
@@ -48,6 +50,7 @@ class EffectKind(IntEnum):
     SELF_DESTRUCT = auto()
     TIME_WARP = auto()
     TELEPORT = auto()
+    CLOAKING = auto()
 
 
 EFFECT = np.dtype(
@@ -59,6 +62,7 @@ EFFECT = np.dtype(
         ("from_y", np.float32),
         ("source_x", np.float32),  # Where its caster is.
         ("source_y", np.float32),
+        ("source_altitude", np.float32),
         ("altitude", np.float32),
         ("radius", np.float32),
         ("progress", np.float32),  # The share of a volcano that stands above the ground.
@@ -71,3 +75,18 @@ EFFECT = np.dtype(
 CRATER_HEIGHT = 2.3
 ONE_SHOT_S = 2.5
 """An effect that plays once is over in this time, and stays in the scenes until then."""
+
+
+def effects_at(entities: Columns) -> Columns:
+    """Returns a lasting effect of no particular kind on each scene entity."""
+    effects = np.zeros(len(entities), EFFECT)
+    for field in ("id", "x", "y", "from_x", "from_y", "altitude", "radius", "player"):
+        effects[field] = entities[field]
+    effects["started_s"] = -(entities["id"] % 97) / 7  # So that they do not all pulse together.
+    set_sources(effects, entities)
+    return effects
+
+
+def set_sources(effects: Columns, casters: Columns) -> None:
+    for field in ("x", "y", "altitude"):
+        effects[f"source_{field}"] = casters[field]

@@ -172,7 +172,7 @@ class Scene:
     shots: Columns
     """The shots fired and the wrecks made in sight since the previous scene, as `SHOT`. Melee is not included."""
     effects: Columns = field(default_factory=lambda: np.zeros(0, EFFECT))
-    """The calamities and powers at work in sight, as `EFFECT`, in the order of their kinds."""
+    """The calamities and powers at work in sight, as `EFFECT`. Lasting calamities come first."""
 
 
 @dataclass(frozen=True)

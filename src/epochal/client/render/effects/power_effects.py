@@ -163,6 +163,7 @@ EMITTERS: dict[EffectKind, list[Emitter]] = {
         _sparks(VIOLET, 20, (1.6, 0), (0.2, 0.7), 1.5),
     ],
     EffectKind.TELEPORT: [_rings(LASER, 2), _pillar(LASER, 3.5), _sparks(WHITE, 16, (0.6, 0.6), (0, 3), 1)],
+    EffectKind.CLOAKING: [Emitter(Sprite.BUBBLE, LASER, (2, 0.6), 0.7, 2, heights=(0.35, 0.35), spread_s=0.4)],
 }
 
 CONDITION_EMITTERS: dict[Condition, list[Emitter]] = {

@@ -14,7 +14,7 @@ from epochal.client.render.frustum import ViewFrustum
 from epochal.client.render.gpu import Gpu, StreamBuffer
 from epochal.client.render.instancing import InstanceGroup
 from epochal.client.render.model_table import ModelTable
-from epochal.client.world.effects import EFFECT, EffectKind
+from epochal.client.world.effects import EffectKind, effects_at
 from epochal.sim.state import Columns
 
 POWER_PARTICLE = np.dtype(
@@ -86,6 +86,7 @@ class _ParticleTable:
         particles["radii"] = specs["radii"] * np.where(specs["in_tiles"], 1, radii)[:, None]
         particles["distances"] = specs["distances"] * radii[:, None]
         particles["heights"] = specs["heights"] * heights.repeat(counts)[:, None]
+        particles["heights"][:, 0] += specs["travel"] * (effects["source_altitude"] - effects["altitude"])
         return particles
 
 
@@ -130,12 +131,6 @@ class PowerParticles:
         kinds, among = np.nonzero(entities.visible["conditions"][rows] & _CONDITION_BITS[:, None])
         order = np.argsort(np.bincount(kinds)[kinds], kind="stable")
         kinds, rows = kinds[order], rows[among[order]]
-        marked, heights = (
-            entities.visible.take(rows),
-            self._model_table.impostors["height"][entities.visible_model_ids[rows]],
-        )
-        effects = np.zeros(len(rows), EFFECT)
-        for field in ("id", "x", "y", "from_x", "from_y", "altitude", "radius", "player"):
-            effects[field] = marked[field]
-        effects["started_s"] = -(marked["id"] % 97) / 7
+        effects = effects_at(entities.visible.take(rows))
+        heights = self._model_table.impostors["height"][entities.visible_model_ids[rows]]
         return self._conditions.particles(kinds, effects, heights, np.zeros(len(rows), bool))
