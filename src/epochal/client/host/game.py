@@ -101,6 +101,7 @@ class HostedGame:
 
     def step(self) -> None:
         self.match.step()
+        self._scene_builder.note_casts()
         self._collect_rejections()
 
     def collect_messages(self) -> list[HostMessage]:

@@ -10,9 +10,9 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.client.render.effects.missile_effects import Sprite
 from epochal.client.render.frustum import SUN
 from epochal.client.render.quality import Quality
+from epochal.client.render.sprites import Sprite
 from epochal.client.world.effects import Condition
 from epochal.client.world.ground_surface import LEVEL_FLIGHT_ALTITUDE
 from epochal.client.world.scene import BEAM_SHARE, CRASH_S, SINKING_S, EntityAction, Medium

@@ -76,6 +76,9 @@ class AmbientSounds:
         self._session = session
         self._in_flight = np.zeros(0, SHOT)
         self._effects_heard_s = np.float32(-1)
+        # A priest or a medic plays its attack clip too, but strikes nothing.
+        is_armed = [False, *(bool(getattr(kind, "attack_hp", 0)) for kind in session.rules.types.values())]
+        self._clashes = session.types.is_melee & is_armed
 
     def play(self) -> None:
         """Call this once for each new scene."""
@@ -89,7 +92,7 @@ class AmbientSounds:
             is_striking = (entities["action"] == EntityAction.ATTACK) & (entities["progress"] < STRIKING_SHARE)
             is_working = (entities["action"] == EntityAction.WORK) & (entities["medium"] != Medium.AFLOAT)
             self._play_nearest(entities.compress(is_working), Sound.CHOP)
-            self._play_nearest(entities.compress(is_striking & session.types.is_melee[entities["type"]]), Sound.CLASH)
+            self._play_nearest(entities.compress(is_striking & self._clashes[entities["type"]]), Sound.CLASH)
             self._play_engines(entities.compress(entities["medium"] == Medium.AIRBORNE))
             self._play_conditions(filter_records(scene.entities, scene.entities["conditions"] != 0))
 

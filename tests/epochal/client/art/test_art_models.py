@@ -79,7 +79,7 @@ def test_every_type_in_every_epoch_has_three_sound_levels_within_budget():
 
 
 def test_every_unit_and_animal_has_a_look_of_its_own():
-    assert set(listed_looks()) >= set(MOBILE)
+    assert set(listed_looks()) == set(MOBILE)
     assert len({ART.model(name, 0) for name in MOBILE}) == len(MOBILE)
 
 

@@ -133,8 +133,9 @@ def test_a_chant_is_heard_while_it_lasts_and_a_conversion_once(tmp_path):
     heard = []
     client = ClientDriver(tmp_path, conversion(), audio=Listener())
     client.session.camera.focus = 20, 20
-    client.wait(7)
+    client.wait(10)
     assert heard.count(Sound.CHANT) > 1 == heard.count(Sound.CONVERSION)
+    assert Sound.CLASH not in heard
     assert set(EFFECT_SOUNDS) == set(EffectKind)
 
 

@@ -14,11 +14,11 @@ from epochal.client.render.effects.missile_effects import (
     PARTICLE_SPEC,
     SMOKE,
     ParticleSpec,
-    Sprite,
 )
 from epochal.client.render.frustum import ViewFrustum
 from epochal.client.render.gpu import Gpu, StreamBuffer
 from epochal.client.render.model_table import ModelTable
+from epochal.client.render.sprites import Sprite
 from epochal.client.world.gates import with_gates_as_tiles
 from epochal.client.world.ground_surface import Ground
 from epochal.client.world.scene import SHOT, Floats, Impact, Marker, Medium, Scene, ShotKind

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from epochal.client.render.effects.missile_effects import DUST, FIRE, FLASH, LASER, SOOT, SPRAY, Sprite
+from epochal.client.render.effects.missile_effects import DUST, FIRE, FLASH, LASER, SOOT, SPRAY
+from epochal.client.render.sprites import Sprite
 from epochal.client.world.effects import CRATER_HEIGHT, Condition, EffectKind
 
 Range = tuple[float, float]
