@@ -86,7 +86,25 @@ Paths = Annotated[list[str], BeforeValidator(_as_list)]
 """Files and folders, relative to the workspace."""
 Masks = Annotated[list[Annotated[str, AfterValidator(_check_mask)]], BeforeValidator(_as_list)]
 Ignored = Annotated[
-    list[Literal["stderr", "line_ends", "permissions", "times", "existing_files", "background"]],
+    list[
+        Literal[
+            "stderr",
+            "line_ends",
+            "permissions",
+            "umask",
+            "owners",
+            "times",
+            "existing_files",
+            "background",
+            "terminal",
+            "time_zone",
+            "xdg_folders",
+            "hidden_files",
+            "home_files",
+            "schema",
+            "used_database",
+        ]
+    ],
     BeforeValidator(_as_list),
 ]
 

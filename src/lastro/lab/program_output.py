@@ -6,6 +6,7 @@ trace's own line ends cannot change them.
 
 import base64
 import hashlib
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -13,14 +14,22 @@ from pathlib import Path
 from typing import Any, Literal
 
 MODIFIED, HARD_LINKS, EXTENDED = "time of modification", "hard links", "extended attributes"
+OWNER, SPECIAL_TYPE, WITH_UMASK = "owner", "type", "permissions under the umask 077"
+FOLDER_PERMISSIONS, FOLDER_MODIFIED = "permissions of its new folders", "time of its new folders"
 """The attributes of a written file."""
 IF_PRESENT, IF_SAME_SIZE = "longer content from before", "other content of the same size"
 IF_BESIDE, IF_ABSENT = "an earlier file beside it", "what a run without it writes"
+IF_SAME, IF_LINKED, IF_GROWN = "the same content from before", "the file in its place", "the content of many runs"
 """The attributes that say what a run does to what it finds in a written file's place."""
+TERMINAL, OTHER_TIME_ZONE, OTHER_XDG_FOLDERS = "terminal", "time_zone", "xdg_folders"
+HIDDEN_FILES, USED_DATABASE = "hidden_files", "used_database"
+"""The other conditions under which a program may be run. Each is also a value of `ignore`."""
+COLUMN, VIEW = "column ", "view"
+"""In a schema, the start of a column's key, and the key of a view's query."""
 NO_ANSWER, NOT_SENT, CLIENT_ERROR, SERVER_ERROR = 0, -1, 400, 500
 RUNS_MAX = 8
 """The most runs in a row, each on the files that the last has left."""
-_ROWS, _OPTIONAL = ("unchanged", "added", "removed"), ("responses", "database", "variant")
+_ROWS, _OPTIONAL = ("unchanged", "added", "removed"), ("responses", "database", "variant", "conditions")
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,8 @@ class DatabaseState:
     seed_digest: str
     was_opened: bool | None
     """Whether the program connected to it. None if that is not known."""
+    schema: Mapping[str, Mapping[str, str]] | None = None
+    """By table or view, its column types, constraints, indices and triggers. None if they are not known."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +121,12 @@ class ProgramOutput:
     responses: Sequence[Response] | None = None
     """A service's. What a service prints is its log, and is not kept."""
     database: DatabaseState | None = None
+    conditions: "Mapping[str, ProgramOutput | None] | None" = None
+    """By condition, the output where it is not this one, or None where it is not known. None if none is known."""
+    reads_in_home: Mapping[str, bool] = field(default_factory=dict)
+    """For some files in the home folder, whether it reads them if they are there."""
+    written_outside: Sequence[str] = field(default_factory=list)
+    """The files outside its private folder that it is known to have changed. The workspace's have relative names."""
 
     @property
     def contents(self) -> list[bytes]:
@@ -157,9 +174,11 @@ class ProgramOutput:
 
     def to_json(self, pack: Callable[[bytes], Any] | None = None) -> dict[str, Any]:
         """`pack` gives the JSON for each content, in place of `pack_bytes`."""
-        packed = asdict(replace(self, again=None, variant=None).map_contents(pack or pack_bytes))
+        packed = asdict(replace(self, again=None, variant=None, conditions=None).map_contents(pack or pack_bytes))
         document = {key: each for key, each in packed.items() if each is not None or key not in _OPTIONAL}
         document |= {"variant": self.variant.to_json(pack)} if self.variant else {}
+        if self.conditions is not None:
+            document["conditions"] = {name: each and each.to_json(pack) for name, each in self.conditions.items()}
         return {**document, "again": self.again and self.again.to_json(pack), "sha256": self.digest()}
 
     @classmethod
@@ -170,6 +189,8 @@ class ProgramOutput:
             fields["files"] = {name: WrittenFile(**each) for name, each in fields["files"].items()}
             for other in ("again", "variant"):
                 fields[other] = fields.get(other) and cls.from_json(fields[other], unpack)
+            if conditions := fields.get("conditions"):
+                fields["conditions"] = {name: each and cls.from_json(each, unpack) for name, each in conditions.items()}
             if responses := fields.get("responses"):
                 fields["responses"] = [Response(**each | {"headers": _pairs(each["headers"])}) for each in responses]
             if state := fields.get("database"):
@@ -195,6 +216,10 @@ class ProgramOutput:
         for name, table in sorted(self.database.tables.items()) if self.database else ():
             parts += [ascii([name, *table.columns, *table.key]).encode(), table.unchanged, table.added, table.removed]
         parts += [self.again.digest().encode()] if self.again else []
+        schema = self.database.schema if self.database else None
+        conditions = {name: each and each.digest() for name, each in (self.conditions or {}).items()}
+        read = sorted(name for name, is_read in self.reads_in_home.items() if is_read)
+        parts += [json.dumps(each, sort_keys=True).encode() for each in (schema, conditions, read) if each]
         for part in parts:
             digest.update(hashlib.sha256(part).digest())
         return digest.hexdigest()

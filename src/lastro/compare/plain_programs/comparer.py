@@ -30,11 +30,23 @@ from lastro.lab.plain_programs.crashes import SEARCHED_BYTES, describe_crash, ex
 from lastro.lab.plain_programs.environment import INPUT_WORD
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE, RESPONSE, OutputLayout
 from lastro.lab.program_output import (
+    FOLDER_MODIFIED,
+    FOLDER_PERMISSIONS,
+    HIDDEN_FILES,
     IF_ABSENT,
     IF_BESIDE,
+    IF_GROWN,
+    IF_LINKED,
     IF_PRESENT,
+    IF_SAME,
     IF_SAME_SIZE,
     MODIFIED,
+    OTHER_TIME_ZONE,
+    OTHER_XDG_FOLDERS,
+    OWNER,
+    TERMINAL,
+    USED_DATABASE,
+    WITH_UMASK,
     ProgramOutput,
     WrittenFile,
 )
@@ -49,7 +61,21 @@ MASKED_BYTES_MAX = 2**24
 FILE, CRASH, EXIT = "file", "crash", "the exit status"
 SECOND_RUN, SECOND_RUN_FILES = "second run", "the files of a second run"
 REPEAT = "repeated run"
-_IGNORED_ATTRIBUTES = {"times": [MODIFIED], "existing_files": [IF_PRESENT, IF_SAME_SIZE, IF_BESIDE, IF_ABSENT]}
+HOME_FILES = "home_files"
+_IGNORED_ATTRIBUTES = {
+    "times": [MODIFIED, FOLDER_MODIFIED, IF_SAME],
+    "existing_files": [IF_PRESENT, IF_SAME_SIZE, IF_BESIDE, IF_ABSENT, IF_SAME, IF_LINKED, IF_GROWN],
+    "umask": [WITH_UMASK],
+    "owners": [OWNER],
+    "permissions": [IF_ABSENT, FOLDER_PERMISSIONS, WITH_UMASK],
+}
+CONDITIONS = {
+    TERMINAL: "a run on a terminal",
+    OTHER_TIME_ZONE: "a run in another time zone",
+    OTHER_XDG_FOLDERS: "a run with the XDG variables set to other folders",
+    HIDDEN_FILES: "a run with files in folders such as .git",
+    USED_DATABASE: "a second run, on the database that the first left",
+}
 _SYSTEM_COMPLAINT = b": File exists"
 """From a tool such as `mkdir`, in a later run. Those are not the program's own words."""
 
@@ -105,6 +131,9 @@ class ProgramComparer:
             self._compare_redirection(original, remake)
             self._compare_later_runs(original, remake)
             self._compare_variant(original, remake)
+            self._compare_conditions(original, remake)
+            self._compare_reads_in_home(original, remake)
+            self._check_writes_outside(original, remake)
         else:
             self._compare_with_events()
         self.notes += self._find_notes(withheld)
@@ -282,10 +311,57 @@ class ProgramComparer:
                 self._compare_again(SECOND_RUN_FILES, when, [ProgramOutput(0, files=each.files) for each in runs])
 
     def _compare_variant(self, original: ProgramOutput, remake: ProgramOutput) -> None:
-        if remake.variant and not any(each.gap.counts or each.matched for each in self.collectors.values()):
+        if remake.variant and not self._has_differences():
             files = {name: each for name, each in original.files.items() if name in remake.variant.files}
             outputs = [replace(original, files=files).without_details(), remake.variant]
             self._compare_again(REPEAT, "another run of the remake, whose output varies", outputs)
+
+    def _has_differences(self) -> bool:
+        return any(each.gap.counts or each.matched for each in self.collectors.values())
+
+    def _compare_conditions(self, original: ProgramOutput, remake: ProgramOutput) -> None:
+        """A side that has no output for a condition does what it did in its first run."""
+        if original.conditions is None or remake.conditions is None or self._has_differences():
+            return
+        for name, when in CONDITIONS.items():
+            if name in self._loosenings.listed("ignore") or name not in {*original.conditions, *remake.conditions}:
+                continue
+            ours = original.conditions.get(name, original.without_details())
+            theirs = remake.conditions.get(name, remake.without_details())
+            if not (ours and theirs) or describe_crash(ours):
+                continue
+            if name == USED_DATABASE and not (ours.database and theirs.database):
+                continue
+            if self._loosenings.listed("generated"):
+                # What the first run has generated is now each side's own seed.
+                ours, theirs = replace(ours, database=None), replace(theirs, database=None)
+            self._compare_again(name, when, [ours, theirs])
+            if name in self.facts:
+                self.notes.append(f'if {when} does not matter, add `ignore = ["{name}"]`')
+                if name not in original.conditions:
+                    remedy = "if the remake is right, `lastro lab record --again` shows it"
+                    self.notes += [f"the original is taken to do as in its first run; {remedy}"]
+
+    def _compare_reads_in_home(self, original: ProgramOutput, remake: ProgramOutput) -> None:
+        sentences = [
+            f"only the {'original' if is_read else 'remake'} reads {name}, if there is such a file"
+            for name, is_read in original.reads_in_home.items()
+            if remake.reads_in_home.get(name, is_read) != is_read
+        ]
+        if sentences and HOME_FILES not in self._loosenings.listed("ignore"):
+            self.facts[HOME_FILES] = BooleanAspect(what=HOME_FILES, within=False, diagnosis=sentences)
+
+    def _check_writes_outside(self, *outputs: ProgramOutput) -> None:
+        """Any process may have changed a file that is not the workspace's, so that decides no verdict."""
+        for side, output in zip(("original", "remake"), outputs, strict=True):
+            for name in output.written_outside:
+                if matches_any(name, self._loosenings.listed("ignore_files")):
+                    continue
+                if name.startswith("/"):
+                    self.notes.append(f"the {side} seems to write {name}, which is not in its copy and is not compared")
+                else:
+                    remedy = "give it a relative path to a plain file, or list the file in `ignore_files`"
+                    self.problems.append(f"the {side} changed your own {name}, and not its copy; {remedy}")
 
     def _compare_again(self, what: str, when: str, outputs: Sequence[ProgramOutput]) -> None:
         comparer = ProgramComparer(())
@@ -326,7 +402,9 @@ class ProgramComparer:
         if are_known and original.kind == remake.kind and original.permissions != remake.permissions:
             yield FieldChange("permissions", original.permissions, remake.permissions)
         ignored = {name for each in self._loosenings.listed("ignore") for name in _IGNORED_ATTRIBUTES.get(each, ())}
-        ignored |= {IF_ABSENT} if "permissions" in self._loosenings.listed("ignore") else set()
+        # What follows from a difference is not another one.
+        ignored |= {WITH_UMASK} if original.permissions != remake.permissions else set()
+        ignored |= {IF_SAME, IF_GROWN} if original.content != remake.content and not self._loosenings.masks else set()
         for name, value in original.attributes.items():
             if name not in ignored and remake.attributes.get(name, value) != value:
                 yield FieldChange(name, value, remake.attributes[name])

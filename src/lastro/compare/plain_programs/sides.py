@@ -23,6 +23,15 @@ _IGNORED = {
     "times": "the times of written files are not compared",
     "existing_files": "what a second run does with the files of the first is not compared",
     "background": "the work of processes that are left running is not compared",
+    "umask": "the permissions that files get under another umask are not compared",
+    "owners": "the owners of written files are not compared",
+    "terminal": "what is printed on a terminal is not compared",
+    "time_zone": "the output in another time zone is not compared",
+    "xdg_folders": "the output with other XDG folders is not compared",
+    "hidden_files": "what is done with the files in folders such as .git is not compared",
+    "home_files": "which files are read in the home folder is not compared",
+    "schema": "column types, constraints, indices, triggers and views are not compared",
+    "used_database": "what a second run does with the database of the first is not compared",
 }
 
 

@@ -7,10 +7,10 @@ from lastro.compare.plain_programs.responses import ResponseComparer, find_missi
 from lastro.compare.plain_programs.sides import Loosenings
 from lastro.compare.plain_programs.stream_comparer import ignore_rules
 from lastro.compare.plain_programs.streams import IgnoreRules
-from lastro.compare.plain_programs.tables import Collect, compare_tables, find_existing
+from lastro.compare.plain_programs.tables import Collect, compare_schemas, compare_tables, find_existing
 from lastro.core.engine_settings import DATABASE_KEYS
 from lastro.lab.plain_programs.output_layout import RESPONSE, OutputLayout
-from lastro.lab.program_output import ProgramOutput
+from lastro.lab.program_output import VIEW, ProgramOutput
 from lastro.lab.provenance.engine_files import matches_any
 
 
@@ -52,3 +52,11 @@ class SystemComparer:
         ]
         layouts = ours.tables | {name: each.over(ours.tables.get(name, each)) for name, each in theirs.tables.items()}
         compare_tables(sides, layouts, IgnoreRules(self._loosenings.masks), self._generated, self._collect)
+        # A remake with its own seed or queries has another schema on purpose.
+        is_compared = is_one_seed and "schema" not in self._loosenings.listed("ignore")
+        if is_compared and original.schema is not None and remake.schema is not None:
+            schemas = [
+                {name: each for name, each in schema.items() if name in tables or VIEW in each}
+                for schema, tables in zip((original.schema, remake.schema), sides, strict=True)
+            ]
+            compare_schemas(schemas, layouts, ignored, self._collect)

@@ -22,9 +22,10 @@ from lastro.core.errors import BadInputError
 from lastro.core.layout_settings import TableLayout
 from lastro.core.names import unknown
 from lastro.lab.json_values import DECODER, JsonNumber
-from lastro.lab.program_output import Table
+from lastro.lab.program_output import COLUMN, VIEW, Table
+from lastro.lab.provenance.engine_files import matches_any
 
-TABLE = "table"
+TABLE, SCHEMA = "table", "schema"
 Row = dict[str, Tree]
 Collect = Callable[[str], DifferenceCollector]
 
@@ -62,6 +63,27 @@ def compare_tables(
             collect(TABLE).note_unmatched(MISSING if name in sides[0] else EXTRA, {"name": name}, TABLE)
     for pair in _match_generated(pairs, generated) if generated else pairs:
         _compare_rows(pair, generated, collect(f"{TABLE} {pair.name}"))
+
+
+def compare_schemas(
+    sides: Sequence[Mapping[str, Mapping[str, str]]],
+    layouts: Mapping[str, TableLayout],
+    ignored: Sequence[str],
+    collect: Collect,
+) -> None:
+    """A table or a column that only one side has is left to `compare_tables`."""
+    for name in sorted(name for name in {*sides[0], *sides[1]} if not matches_any(name, ignored)):
+        ours, theirs = (side.get(name, {}) for side in sides)
+        if not ((ours and theirs) or VIEW in ours or VIEW in theirs):
+            continue
+        columns = {COLUMN + each for each in layouts[name].ignore} if name in layouts else set()
+        columns |= {key for key in ours.keys() ^ theirs.keys() if key.startswith(COLUMN)}
+        keys = [key for key in sorted({*ours, *theirs} - columns) if ours.get(key) != theirs.get(key)]
+        if keys:
+            collect(SCHEMA).begin(1, 1)
+            collect(SCHEMA).note_changed(
+                {"name": name}, [FieldChange(key, ours.get(key), theirs.get(key)) for key in keys]
+            )
 
 
 def find_existing(tables: Mapping[str, Table], generated: GeneratedValues) -> Iterator[str]:

@@ -49,6 +49,10 @@ class DatabaseCopy(ABC):
     @abstractmethod
     def read_query(self, query: str) -> Rows: ...
 
+    def read_schema(self) -> Mapping[str, Mapping[str, str]] | None:
+        """None if it cannot be described."""
+        return None
+
     def was_opened(self) -> bool | None:
         """Whether the program has connected to it. None if that cannot be told."""
         return None
@@ -98,7 +102,7 @@ class Database(ABC):
             tables[name] = Table(tuple(rows.columns), tuple(rows.key), *parts)
         for name, rows in sorted(self._seeded.items()):
             digest.update(b"\n".join([name.encode(), *rows.lines]))
-        return DatabaseState(tables, digest.hexdigest(), was_opened)
+        return DatabaseState(tables, digest.hexdigest(), was_opened, copy.read_schema())
 
     def _dump(self, copy: DatabaseCopy, *, is_seed: bool) -> dict[str, Rows]:
         dumped, size = {}, 0

@@ -13,6 +13,7 @@ from typing import Any
 from lastro.core.engine_settings import SQLITE_PREFIX
 from lastro.core.errors import BadInputError, EngineError
 from lastro.lab.databases.interface import Database, DatabaseCopy, Rows
+from lastro.lab.databases.sqlite_schema import describe_schema, quoted
 
 FILE_BYTES_MAX = 2**30
 _JOURNALS = ("-wal", "-journal")
@@ -70,9 +71,15 @@ class _SqliteCopy(DatabaseCopy):
         return sorted({name for (name,) in self._fetch(query)} - shadows)
 
     def read_table(self, name: str) -> Rows:
-        quoted = '"' + name.replace('"', '""') + '"'
-        ranks = {column: rank for _, column, _, _, _, rank in self._fetch(f"PRAGMA table_info({quoted})") if rank}
-        return self.read_query(f"SELECT * FROM {quoted}")._replace(key=sorted(ranks, key=ranks.__getitem__))
+        table = quoted(name)
+        ranks = {column: rank for _, column, _, _, _, rank in self._fetch(f"PRAGMA table_info({table})") if rank}
+        return self.read_query(f"SELECT * FROM {table}")._replace(key=sorted(ranks, key=ranks.__getitem__))
+
+    def read_schema(self) -> Mapping[str, Mapping[str, str]]:
+        if not self._path.exists():
+            return {}
+        with self._connect() as connection:
+            return describe_schema(lambda query: connection.execute(query).fetchall(), self.table_names())
 
     def read_query(self, query: str) -> Rows:
         with self._connect() as connection:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -17,14 +18,18 @@ from lastro.lab.run_limits import LimitError, RunLimits
 
 PIPE_S = 2
 EARLIER_CONTENT = b"earlier content\n"
+UMASK = 0o022
+_WITH_TERMINAL = ("/bin/sh", "-c", ': < "$0"; exec "$@"')
+"""On Linux, the first terminal that a new session opens becomes its `/dev/tty`."""
+_END_OF_INPUT = b"\x04"
 
 
 class _PipeReader:
-    """Reads a pipe to its end. Unlike a file, a pipe cannot be cut short by a full disk."""
+    """Reads a pipe or a terminal to its end. Unlike a file, neither can be cut short by a full disk."""
 
-    def __init__(self, stack: ExitStack, bytes_max: int) -> None:
+    def __init__(self, stack: ExitStack, bytes_max: int, *, is_terminal: bool) -> None:
         self._bytes_max = bytes_max
-        reading, writing = os.pipe()
+        reading, writing = _open_terminal() if is_terminal else os.pipe()
         self.sink = stack.enter_context(os.fdopen(writing, "wb"))
         self.content = io.BytesIO()
         self.thread = threading.Thread(target=self._read, args=(os.fdopen(reading, "rb", 0),), daemon=True)
@@ -35,19 +40,50 @@ class _PipeReader:
         return self.content.tell() > self._bytes_max
 
     def _read(self, pipe: IO[bytes]) -> None:
-        with pipe:
+        with pipe, suppress(OSError):  # A terminal ends with an error.
             while not self.is_full and (chunk := pipe.read(READ_BYTES)):
                 self.content.write(chunk)
 
 
-def execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFolder, limits: RunLimits) -> ProgramOutput:
-    """Returns the output without the written files. Raises `LimitError` if the program exceeds a limit."""
+def _open_terminal() -> tuple[int, int]:
+    """The two ends of a terminal that leaves line ends as they are, and answers any prompt with the end of input."""
+    assert sys.platform != "win32"
+    import termios
+
+    reading, writing = os.openpty()
+    settings = termios.tcgetattr(writing)
+    settings[1] &= ~termios.OPOST
+    settings[3] &= ~termios.ECHO
+    termios.tcsetattr(writing, termios.TCSANOW, settings)
+    termios.tcsetwinsize(writing, (24, 80))
+    os.write(reading, _END_OF_INPUT * 100)
+    return reading, writing
+
+
+def execute(
+    words: Sequence[str],
+    variables: Mapping[str, str],
+    folder: RunFolder,
+    limits: RunLimits,
+    *,
+    umask: int = UMASK,
+    is_on_terminal: bool = False,
+) -> ProgramOutput:
+    """Returns the output without the written files. Raises `LimitError` if the program exceeds a limit.
+
+    With `is_on_terminal`, stdout and stderr are each a terminal.
+    """
     with ExitStack() as stack:
         source = stack.enter_context((folder.top / INPUT).open("rb", 0))
-        stdout, stderr = readers = [_PipeReader(stack, limits.printed_bytes) for _ in range(2)]
+        stdout, stderr = readers = [
+            _PipeReader(stack, limits.printed_bytes, is_terminal=is_on_terminal) for _ in range(2)
+        ]
+        if is_on_terminal and sys.platform != "win32":
+            words = [*_WITH_TERMINAL, os.ttyname(stdout.sink.fileno()), *words]
+            variables = {**variables, "TERM": "xterm", "PAGER": "cat"}
         streams = {"source": source, "sink": stdout.sink, "error_sink": stderr.sink}
         background = BackgroundMonitor(variables)
-        with start_child(words, "run", cwd=folder.current, env=variables, umask=0o022, **streams) as child:
+        with start_child(words, "run", cwd=folder.current, env=variables, umask=umask, **streams) as child:
             for each in readers:
                 each.sink.close()
             status = _wait(child, limits, readers)
@@ -79,7 +115,7 @@ def execute_redirected(
             file.flush()
         streams = {"source": source, "sink": stdout, "error_sink": stderr}
         background = BackgroundMonitor(variables)
-        with start_child(words, "run", cwd=folder.current, env=variables, umask=0o022, **streams) as child:
+        with start_child(words, "run", cwd=folder.current, env=variables, umask=UMASK, **streams) as child:
             status = _wait(child, limits, ())
             left_running = background.wait(child)
         for file in (stdout, stderr):

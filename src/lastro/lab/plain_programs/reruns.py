@@ -7,7 +7,7 @@ or what the program would do to the files that its folder lacks.
 import os
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -15,15 +15,25 @@ from functools import cached_property
 from pathlib import Path
 
 from lastro.core.errors import EngineError, LastroError
+from lastro.core.names import counted
 from lastro.core.workspace import Workspace
+from lastro.lab.plain_programs.conditions import Conditions
+from lastro.lab.plain_programs.file_attributes import is_harmed_by_replacing
+from lastro.lab.plain_programs.outside_files import changed_since
 from lastro.lab.plain_programs.process import EARLIER_CONTENT
+from lastro.lab.plain_programs.run_folder import HOME, SHOWN_TOP
 from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, ProgramRunner
 from lastro.lab.program_output import (
+    FOLDER_PERMISSIONS,
     IF_ABSENT,
     IF_BESIDE,
+    IF_GROWN,
+    IF_LINKED,
     IF_PRESENT,
+    IF_SAME,
     IF_SAME_SIZE,
     RUNS_MAX,
+    WITH_UMASK,
     ProgramOutput,
     WrittenFile,
 )
@@ -39,6 +49,11 @@ SMALL_BYTES = 2**20
 """A program that writes more than this gets fewer runs."""
 RERUN_BYTES_MAX = 256 * 2**20
 """One that writes more than this is run once, as two copies would take too much memory."""
+MANY_RUNS = 2_000
+SOURCES_MAX = 100
+"""Of the files that a run read, the most that are searched for the source of a copy."""
+UNUSUAL_RUN_S = 3 * QUICK_S
+"""The timeout of a quick program's runs in unusual states, in which it may wait for ever."""
 _TIME_IN_NAME = re.compile(r"(?:\d\D?){6}")
 _USES_STREAMS_AS_FILES = re.compile(
     rb"/dev/(std(in|out|err)|fd/[012])|/proc/self/fd|\b([fl]?seek|rewind|fstat|f?truncate|f?tell|mmap)\w*\s*[(\0]"
@@ -66,13 +81,14 @@ def run_program(workspace: Workspace, engine: str, given: ProgramInput) -> Progr
 
 
 def _run_with_reruns(runner: ProgramRunner, given: ProgramInput) -> ProgramResult:
-    started_s, first = time.monotonic(), runner.run(given)
+    started_ns, started_s, first = time.time_ns(), time.monotonic(), runner.run(given)
     size = sum(len(each.content) for each in first.output.files.values())
     if runner.entry.is_service or size > RERUN_BYTES_MAX:
         return first
     # More than two runs are not worth the wait for a slow program.
     is_quick = time.monotonic() - started_s < QUICK_S
     reruns, files = _Reruns(runner, given, first), dict(first.output.files)
+    outside = changed_since(runner.workspace, reruns.code, started_ns)
     files |= {name: replace(files[name], is_kept=True) for name in reruns.find_leftovers()}
     files = {**reruns.find_changes_to_missing_files(), **files}
     is_small = size <= SMALL_BYTES
@@ -90,12 +106,31 @@ def _run_with_reruns(runner: ProgramRunner, given: ProgramInput) -> ProgramResul
             files[name] = replace(files[name], attributes={**files[name].attributes, **attributes})
     is_remake = runner.engine == runner.workspace.remake
     variant = reruns.find_variant() if is_remake and is_quick and is_small else None
-    output = replace(output, files=files, variant=variant, depends_on_redirection=reruns.depends_on_redirection())
-    return replace(first, output=output)
+    output = replace(output, variant=variant, depends_on_redirection=reruns.depends_on_redirection())
+    if is_quick and is_small:
+        runner.limits = runner.limits._replace(timeout_s=min(runner.limits.timeout_s, UNUSUAL_RUN_S))
+        for name, attribute, value in reruns.find_other_attributes(second):
+            files[name] = replace(files[name], attributes={**files[name].attributes, attribute: value})
+    if is_quick:
+        conditions = Conditions(runner, given, first, reruns.code, reruns.run_in_whole_folder)
+        output = replace(output, conditions=conditions.find_outputs(), reads_in_home=conditions.find_reads_in_home())
+    return replace(first, output=replace(output, files=files, written_outside=outside))
 
 
 def _state(file: WrittenFile | None) -> object:
     return file and (file.kind, file.content, file.permissions)
+
+
+def _new_folders(files: Files) -> Files:
+    """The folders that a run made for its files, if their permissions are not those that a copy gives them."""
+    return {
+        folder.as_posix(): WrittenFile("folder", permissions=permissions)
+        for name, file in files.items()
+        for folder, permissions in zip(
+            Path(name).parents, reversed(file.attributes.get(FOLDER_PERMISSIONS, "755").split(", ")), strict=False
+        )
+        if permissions != "755"
+    }
 
 
 def _with_other_byte(content: bytes) -> bytes:
@@ -113,9 +148,11 @@ class _Reruns:
     def __init__(self, runner: ProgramRunner, given: ProgramInput, first: ProgramResult) -> None:
         self._runner, self._given, self._first = runner, given, first
         self._workspace, self._files = runner.workspace, first.output.files
+        self._second: ProgramOutput | None = None
+        """The second run in a row, with all the files that it wrote."""
 
     @cached_property
-    def _code(self) -> bytes:
+    def code(self) -> bytes:
         """The program's command, and the start of each file of its own code."""
         root, read = self._workspace.root, self._first.read
         names = code_files_of(self._workspace, self._runner.entry) if read is None else read
@@ -125,7 +162,7 @@ class _Reruns:
     def depends_on_redirection(self) -> bool:
         """Seeking fails on a pipe, and opening `/dev/stdout` empties a file. Only code that may do either is tested."""
         other = (
-            self._run(replace(self._given, is_redirected=True)) if _USES_STREAMS_AS_FILES.search(self._code) else None
+            self._run(replace(self._given, is_redirected=True)) if _USES_STREAMS_AS_FILES.search(self.code) else None
         )
         if other is None:
             return False
@@ -135,7 +172,7 @@ class _Reruns:
             file.startswith(EARLIER_CONTENT) and file.count(b"\n") == piped.count(b"\n") + 1 for piped, file in streams
         ):
             return True
-        if other.stdout == EARLIER_CONTENT + first.stdout or _USES_HASH_ORDER.search(self._code):
+        if other.stdout == EARLIER_CONTENT + first.stdout or _USES_HASH_ORDER.search(self.code):
             return False
         # Text that varies from run to run, such as the time, says nothing about redirection.
         repeated = self._run(self._given)
@@ -144,7 +181,7 @@ class _Reruns:
     def find_variant(self) -> ProgramOutput | None:
         """Repeats the first run, as code that goes through a hash table may be right only by chance."""
         first = self._first.output.without_details()
-        runs = (self._run(self._given) for _ in range(REPEATS if _USES_HASH_ORDER.search(self._code) else 0))
+        runs = (self._run(self._given) for _ in range(REPEATS if _USES_HASH_ORDER.search(self.code) else 0))
         return next((other for run in runs if run and (other := run.without_details()) != first), None)
 
     def find_leftovers(self) -> list[str]:
@@ -186,9 +223,10 @@ class _Reruns:
         may be input.
         """
         left = {name: each for name, each in state.items() if each.kind in ("file", "folder", "link")}
+        left = {**_new_folders(self._files), **left}
         if not (left and count < runs_max and (later := self._run(replace(self._given, left=left)))):
             return last
-        later = replace(later, input_unread=last.input_unread)
+        later, self._second = replace(later, input_unread=last.input_unread), self._second or later
         changed = {name: each for name, each in later.files.items() if _state(each) != _state(state.get(name))}
         if not changed and replace(later, files={}) == replace(last, files={}):
             return replace(last, has_run_again=True)
@@ -244,6 +282,63 @@ class _Reruns:
         }
         return {name: _fate(file.content, third.files.get(name, file).content, others) for name, file in known.items()}
 
+    def find_other_attributes(self, second: ProgramOutput) -> Iterator[tuple[str, str, str]]:
+        """Yields a written file's name, an attribute and its value. `second` has the changes of the second run."""
+        files = {name: each for name, each in self._files.items() if each.kind == "file"}
+        if self._second and self._second.status == self._first.output.status:
+            # A program that puts the time in a name may or may not meet that name again.
+            for name in (name for name in files if not _TIME_IN_NAME.search(name)):
+                yield name, IF_SAME, "written again" if name in self._second.files else "left alone"
+        yield from self._permissions_under_other_umask()
+        yield from self._fate_of_links(files)
+        yield from self._fate_of_many_runs(files, second.files)
+
+    def _permissions_under_other_umask(self) -> Iterator[tuple[str, str, str]]:
+        """A copy of a file is left out, as the usual ways to make one disagree on whether the umask applies."""
+        sources = [self._workspace.root / name for name in (self._first.read or ())[:SOURCES_MAX]]
+        names = [
+            name
+            for name, file in list(self._files.items())[:PLACEHOLDERS_MAX]
+            if file.permissions
+            and file.content not in filter(None, self._given.files.values())
+            and not any(map(file.has_same_content_as, sources))
+        ]
+        run = self._run(replace(self._given, umask=0o077)) if names else None
+        for name in names if run and run.status == self._first.output.status else ():
+            # A file that one side finds in the workspace keeps its permissions.
+            if run and (file := run.files.get(name)) and file.is_new and file.permissions:
+                folders = file.attributes.get(FOLDER_PERMISSIONS, "700").split(", ")
+                unusual = "".join(f", in a folder of {each}" for each in folders if each != "700")
+                yield name, WITH_UMASK, file.permissions + unusual
+
+    def _fate_of_links(self, files: Files) -> Iterator[tuple[str, str, str]]:
+        """Puts a link in the place of each file that a replacement would harm, to see whether it stays."""
+        root, left = self._workspace.root, dict[str, WrittenFile]()
+        older = [name for name, each in files.items() if not (each.is_new or name in self._given.files)]
+        names = [name for name in older if is_harmed_by_replacing(root / name, root)][:LEFTOVERS_MAX]
+        for at, name in enumerate(names):
+            left[f"~/linked-{at}"] = WrittenFile("file", read_start(root / name))
+            left[name] = WrittenFile("link", b"%s/%s/linked-%d" % (SHOWN_TOP, HOME.encode(), at))
+        run = self._run(replace(self._given, left=left)) if names else None
+        for name in names if run and run.status == self._first.output.status else ():
+            yield name, IF_LINKED, "replaced" if run and name in run.files else "written to"
+
+    def _fate_of_many_runs(self, files: Files, later: Files) -> Iterator[tuple[str, str, str]]:
+        """Repeats what the second run added to each file, since a program may cut or rotate a long one."""
+        grown: dict[str, WrittenFile] = {}
+        for name, file in files.items():
+            if name in later and file.content.endswith(b"\n") and later[name].content.startswith(file.content):
+                added = later[name].content.removeprefix(file.content)
+                if added and len(grown) < LEFTOVERS_MAX:
+                    times = min(MANY_RUNS, 2 * SMALL_BYTES // len(added))
+                    grown[name] = replace(file, content=file.content + added * times)
+        run = self._run(replace(self._given, left={**files, **grown})) if grown else None
+        if run and run.status == self._first.output.status:
+            for name, file in grown.items():
+                now = run.files.get(name, file).content
+                is_kept = now.startswith(file.content)
+                yield name, IF_GROWN, "kept" if is_kept else "cut to " + counted(now.count(b"\n"), "line")
+
     def find_changes_to_missing_files(self) -> Files:
         """What the program does to empty files in the place of the original's files, the recordings and `.git`.
 
@@ -254,7 +349,7 @@ class _Reruns:
             workspace.name_of(Path(each.recordings)) for each in workspace.settings.comparisons if each.recordings
         ]
         withheld = files_withheld_from(workspace, runner.engine)
-        text = self._code
+        text = self.code
         named = (os.fsencode(Path(name).name) in text for name in (*folders, *withheld[:PLACEHOLDERS_MAX]))
         globs = [os.fsdecode(each) for each in set(_GLOB.findall(text))] if b"\0" not in text else []
         matched = (
@@ -290,6 +385,11 @@ class _Reruns:
                 is_alike = replace(output, files={}) == replace(first.output, files={})
                 if is_alike and all(name in output.files for name, each in self._files.items() if each.content):
                     return output
+        result = self.run_in_whole_folder(given)
+        return result.output if result else None
+
+    def run_in_whole_folder(self, given: ProgramInput) -> ProgramResult | None:
+        """None if the program exceeds a limit."""
         with suppress(EngineError):
-            return self._runner.run(given).output
+            return self._runner.run(given)
         return None

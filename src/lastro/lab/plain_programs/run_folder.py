@@ -29,9 +29,10 @@ import psutil
 from lastro.core.errors import EngineError
 from lastro.core.file_tree import FOLDER, TOOL_CACHE_NAMES, digest_of, list_folder, stamp_of
 from lastro.core.workspace_root import WORKSPACE_FILE
+from lastro.lab.plain_programs.file_attributes import describe_time, read_attributes
 from lastro.lab.plain_programs.folder_contents import ENTRIES_MAX, FolderContents, cache_folder, too_large_error
 from lastro.lab.plain_programs.stamp_index import StampIndex
-from lastro.lab.program_output import EXTENDED, HARD_LINKS, MODIFIED, WrittenFile
+from lastro.lab.program_output import FOLDER_MODIFIED, FOLDER_PERMISSIONS, MODIFIED, WrittenFile
 
 COPIED_BYTES_MAX = 16 * 2**30
 WRITTEN_FILES_MAX = 10_000
@@ -39,8 +40,6 @@ WRITTEN_BYTES_MAX = 2**30
 SMALL_ENTRIES, SMALL_BYTES = 200, 8 * 2**20
 TRUSTED_S = 600
 """A kept folder that has been idle for longer is checked before use, as a cache cleaner may have removed files."""
-CLOCK_SKEW_S = 60
-"""How far the clock of a network file system may be ahead."""
 KEPT_S = 7 * 86_400
 GIVEN_FILES_MTIME_NS = 946_684_800 * 10**9
 """The start of 2000, so that a scenario's files are the same in every run."""
@@ -74,7 +73,8 @@ class FolderChanges:
     read: list[str] = field(default_factory=list)
     """The workspace's files and folders that it read."""
     has_read_given: bool = False
-    """Whether it read one of the scenario's files."""
+    """Whether it read or wrote one of the scenario's files."""
+    read_given: list[str] = field(default_factory=list)
 
 
 class RunFolder:
@@ -88,6 +88,8 @@ class RunFolder:
         """The stamp that each copy's source had when it was copied."""
         self._copies = StampIndex()
         self._given: set[str] = set()
+        self._folder_times_ns: dict[str, int] = {}
+        """As the last scan found them, before it reset them."""
         self.tracks_reads = _tracks_reads(location)
         settings = contents.root / WORKSPACE_FILE
         self._usual_mode = settings.stat().st_mode & 0o666 if settings.is_file() else 0o644
@@ -136,7 +138,8 @@ class RunFolder:
         """Finds what the run read and changed, and undoes the changes."""
         now, keys = self._differences()
         changes, budget = FolderChanges(), WRITTEN_BYTES_MAX
-        written = [key for key in keys if _is_written(self._copies.get(key), now.get(key)) and not _is_ignored(key)]
+        watched = (key for key in keys if key in self._given or not _is_ignored(key))
+        written = [key for key in watched if _is_written(self._copies.get(key), now.get(key))]
         if len(written) > WRITTEN_FILES_MAX:
             raise EngineError(f"the program wrote or removed more than {WRITTEN_FILES_MAX:,} files; {_USE_LESS}")
         parents = {posixpath.dirname(key) for key in written}
@@ -146,32 +149,36 @@ class RunFolder:
                 continue  # A new folder is implied by the files in it.
             if stamp and (budget := budget - stamp[1]) < 0:
                 raise EngineError(f"the program wrote more than {WRITTEN_BYTES_MAX // 2**20} MiB of files; {_USE_LESS}")
-            attributes = self._attributes(key, stamp) if stamp and stat.S_ISREG(stamp[0]) else {}
+            attributes = self._attributes(key, now) if stamp else {}
             changes.written[self._display_name(key)] = replace(
                 _describe(self.top / key, stamp), is_new=key not in self._copies, attributes=attributes
             )
         for key in (key for key in keys if key in self._copies and key in now and now[key][4]):
-            changes.has_read_given |= key in self._given
+            changes.read_given += [self._display_name(key)] * (key in self._given)
             if key in self._sources:
                 changes.read.append(self.contents.name(key))
-        changes.has_read_given |= not self._given.isdisjoint(written)
+        changes.has_read_given = bool(changes.read_given) or not self._given.isdisjoint(written)
         self._restore(now, keys)
         return changes
 
-    def _attributes(self, key: str, stamp: CopyStamp) -> dict[str, str]:
-        """A time is kept only if the program chose it, since any other differs from run to run."""
-        started_ns, modified_s = self._copies[INPUT][3], stamp[2] // 10**9
-        if started_ns <= stamp[2] and modified_s <= time.time() + CLOCK_SKEW_S:
-            modified = "during the run"
-        elif any(each[2] // 10**9 == modified_s for each in self._copies.values()):
-            modified = "that of an earlier file"
-        else:
-            modified = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(max(modified_s, 0)))
-        path = self.top / key
-        return {MODIFIED: modified, HARD_LINKS: str(path.lstat().st_nlink), **_extended_attributes(path)}
+    def _attributes(self, key: str, now: Mapping[str, CopyStamp]) -> dict[str, str]:
+        """They include those of the new folders that lead to it, which are not listed themselves."""
+
+        def time_of(modified_ns: int) -> str:
+            return describe_time(modified_ns, self._copies[INPUT][3], (each[2] for each in self._copies.values()))
+
+        found = {MODIFIED: time_of(now[key][2])} if stat.S_ISREG(now[key][0]) else {}
+        found |= read_attributes(self.top / key, self._location.stat())
+        paths = [*(key[:at] for at, character in enumerate(key) if character == "/"), key]
+        folders = [each for each in paths if each not in self._copies and each in self._folder_times_ns]
+        if folders:
+            found[FOLDER_MODIFIED] = ", ".join(dict.fromkeys(time_of(self._folder_times_ns[each]) for each in folders))
+        if (parents := [each for each in folders if each != key]) and sys.platform != "win32":
+            found[FOLDER_PERMISSIONS] = ", ".join(f"{now[each][0] & 0o1777:o}" for each in parents)
+        return found
 
     def _differences(self) -> tuple[StampIndex, list[str]]:
-        now = _scan_copy(self.top)
+        now, self._folder_times_ns = _scan_copy(self.top)
         return now, now.differing(self._copies)
 
     def _restore(self, now: Mapping[str, CopyStamp], keys: Sequence[str]) -> None:
@@ -248,7 +255,9 @@ class RunFolder:
             return
         if file.kind == "folder" and key in self._copies and path.is_dir():
             return
-        self._add_scenario_file(key, file.content.replace(SHOWN_WORKSPACE, os.fsencode(self.current)), self._usual_mode)
+        content = file.content.replace(SHOWN_WORKSPACE, os.fsencode(self.current))
+        content = content.replace(b"%s/%s/" % (SHOWN_TOP, HOME.encode()), os.fsencode(f"{self.top / HOME}/"))
+        self._add_scenario_file(key, content, self._usual_mode)
         if file.kind != "file":
             target = path.read_bytes()
             path.unlink()
@@ -340,9 +349,9 @@ def _copy_stamp(status: os.stat_result) -> CopyStamp:
     return _file_stamp(status) if stat.S_ISREG(status.st_mode) else (*stamp_of(status), 0)
 
 
-def _scan_copy(top: Path) -> StampIndex:
-    """The stamps of everything in the run folder. No link is followed."""
-    index, waiting, count = StampIndex(), [""], 0
+def _scan_copy(top: Path) -> tuple[StampIndex, dict[str, int]]:
+    """The stamps of everything in the run folder, and each folder's time of modification. No link is followed."""
+    index, times_ns, waiting, count = StampIndex(), {}, [""], 0
     while waiting and count <= ENTRIES_MAX + WRITTEN_FILES_MAX:
         below = waiting.pop()
         stamps, others = list_folder(f"{top}/{below}", _file_stamp)
@@ -352,20 +361,12 @@ def _scan_copy(top: Path) -> StampIndex:
                 if status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
                     (top / below / name).chmod(0o700)
                 waiting.append(f"{below}{name}/")
+                times_ns[below + name] = status.st_mtime_ns
         index.add_folder(below, stamps)
         count += len(stamps)
         with suppress(OSError):  # The scan itself has read the folder.
             os.utime(f"{top}/{below}", ns=(0, GIVEN_FILES_MTIME_NS))
-    return index
-
-
-def _extended_attributes(path: Path) -> dict[str, str]:
-    """Only those that a program can set. Python reads them on Linux alone."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            names = sorted(name for name in os.listxattr(path) if name.startswith("user."))
-            return {EXTENDED: ", ".join(f"{name!a}={os.getxattr(path, name)!r}" for name in names) or "none"}
-    return {}
+    return index, times_ns
 
 
 def _is_ignored(name: str) -> bool:

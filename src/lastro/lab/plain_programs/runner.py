@@ -3,12 +3,11 @@
 import os
 import re
 import shutil
-import stat
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -21,12 +20,12 @@ from lastro.lab.databases.interface import DatabaseCopy
 from lastro.lab.plain_programs.background_processes import BackgroundMonitor
 from lastro.lab.plain_programs.environment import INPUT_WORD, STARTS_WINE, PathRewriter
 from lastro.lab.plain_programs.folder_contents import FolderContents, list_contents
-from lastro.lab.plain_programs.process import execute, execute_redirected
-from lastro.lab.plain_programs.run_folder import FolderChanges, RunFolder, open_run_folder
+from lastro.lab.plain_programs.outside_files import stamps_elsewhere
+from lastro.lab.plain_programs.process import UMASK, execute, execute_redirected
+from lastro.lab.plain_programs.run_folder import HOME, FolderChanges, RunFolder, open_run_folder
 from lastro.lab.program_output import ProgramOutput, WrittenFile
 from lastro.lab.provenance.engine_files import (
     describe_withheld,
-    expand_command_words,
     files_in,
     files_named_by_engine,
     files_named_in_command,
@@ -37,7 +36,6 @@ from lastro.lab.provenance.engine_files import (
 from lastro.lab.run_limits import RunLimits
 
 PRINTED_BYTES_MAX = 2**30
-WATCHED_FILES_MAX = 1_000
 FREE_BYTES_MIN = 2**16
 INSTRUMENTED_SLOWDOWN = 20
 """How many times its `timeout_s` an instrumented program may take."""
@@ -60,6 +58,10 @@ class ProgramInput:
     """The file that `{input}` names, if the input is one of the workspace's. A program may use its name or folder."""
     is_redirected: bool = False
     """Whether stdin is a pipe, and stdout and stderr are files, which is the reverse of the usual."""
+    is_on_terminal: bool = False
+    umask: int = UMASK
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """Added to the engine's. A value that starts with `~` is in the run's home folder."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,10 @@ class ProgramResult:
     """The workspace's files and folders that it read, or None if the file system does not tell."""
     contents: FolderContents | None
     """None for a service that is already running."""
+    read_given: Sequence[str] = ()
+    """The files of its input that it read."""
+    database_files: Mapping[str, bytes] = field(default_factory=dict)
+    """Those of a declared database, if the run has changed it."""
 
 
 class Launch(NamedTuple):
@@ -120,7 +126,7 @@ class ProgramRunner:
             responses = call_service(self.entry, given.stdin, self.limits).responses
             return ProgramResult(ProgramOutput(0, responses=responses), [], None)
         words = [*self._command, *given.arguments]
-        elsewhere = _stamps_elsewhere(self.workspace, words)
+        elsewhere = stamps_elsewhere(self.workspace, words)
         try:
             folder, rewriter = self._folder_for(given.arguments)
             folder.is_reusable = False
@@ -131,13 +137,18 @@ class ProgramRunner:
         except OSError as error:
             problem = f"the run's private folder cannot be written ({error.strerror}: {error.filename})"
             raise EngineError(f"{problem}; check the free space and the permissions there") from None
-        now = _stamps_elsewhere(self.workspace, words)
+        now = stamps_elsewhere(self.workspace, words)
         for path in (path for path, stamp in now.items() if stamp != elsewhere.get(path)):
             raise EngineError(f"the program wrote {path}, outside its own folder; give it a relative path instead")
         has_input = bool(given.stdin or given.files)
         is_unread = has_input and output.input_unread and folder.tracks_reads and not changes.has_read_given
         output = replace(output, input_unread=is_unread).map_contents(rewriter.normalise_output)
-        return ProgramResult(output, changes.read if folder.tracks_reads else None, folder.contents)
+        read = changes.read if folder.tracks_reads else None
+        stored = {name: each.content for name, each in changes.written.items() if self._is_of_database(name)}
+        return ProgramResult(output, read, folder.contents, changes.read_given, stored)
+
+    def _is_of_database(self, name: str) -> bool:
+        return bool(self._database and self._database.owns(name))
 
     def _folder_for(self, arguments: Sequence[str]) -> tuple[RunFolder, PathRewriter]:
         named = files_named_in_command(self.workspace, ["", *arguments], outside=True) if arguments else []
@@ -159,7 +170,11 @@ class ProgramRunner:
         if input_name and not folder.contents.has(input_name):
             files.setdefault(input_name, given.stdin)
         folder.fill(given.stdin, {**(database.files() if database else {}), **files}, given.modes, given.left)
-        launch, limits = Launch(self._command, self._variables, folder.current), self.limits
+        added = {
+            name: str(folder.top / HOME) + value[1:] if value.startswith("~") else value
+            for name, value in given.variables.items()
+        }
+        launch, limits = Launch(self._command, self._variables | added, folder.current), self.limits
         if instrument:
             launch, limits = instrument(launch), limits._replace(timeout_s=limits.timeout_s * INSTRUMENTED_SLOWDOWN)
         launch = launch._replace(
@@ -176,7 +191,7 @@ class ProgramRunner:
         if input_name:
             names = input_name, self.workspace.name_of((self.workspace.root / input_name).resolve())
             changes.has_read_given |= any(name in changes.read or name in changes.written for name in names)
-        written = {name: each for name, each in changes.written.items() if not (database and database.owns(name))}
+        written = {name: each for name, each in changes.written.items() if not self._is_of_database(name)}
         return replace(output, files=written).map_contents(conceal), changes
 
     def _execute(
@@ -184,7 +199,8 @@ class ProgramRunner:
     ) -> tuple[ProgramOutput, Callable[[bytes], bytes]]:
         """Also returns the function that conceals the run's secrets."""
         if not self.entry.serve:
-            run = execute_redirected if given.is_redirected else execute
+            usual = partial(execute, umask=given.umask, is_on_terminal=given.is_on_terminal)
+            run = execute_redirected if given.is_redirected else usual
             return run(launch.command, launch.variables, folder, limits), bytes
         from lastro.lab.services.serving import ServiceLaunch, run_service
 
@@ -212,6 +228,13 @@ def _with_database(launch: Launch, declared: str, copy: DatabaseCopy) -> Launch:
     return launch._replace(command=list(map(redirected, launch.command)), variables=variables)
 
 
+def code_of_counterparts(workspace: Workspace, engine: str) -> bytes:
+    """The commands and scripts of the plain programs with which this one is compared."""
+    names = [workspace.remake] if engine in workspace.originals else sorted(workspace.originals)
+    entries = (workspace.plain_program(name) for name in names if name in workspace.settings.engines)
+    return b" ".join(_mentions(workspace, entry) for entry in entries if entry)
+
+
 def _mentions(workspace: Workspace, entry: EngineEntry) -> bytes:
     """The text to search for names that the program uses: its command, its variables, and the start of its scripts."""
     scripts = [workspace.root / name for name in files_named_by_engine(workspace, entry, outside=True)]
@@ -236,28 +259,6 @@ def _contents(
         outside=[name for name in (*own, *named, *listed) if name.startswith("../")],
         mentions=mentions,
     )
-
-
-def _stamps_elsewhere(workspace: Workspace, words: Sequence[str]) -> dict[Path, tuple[int, int] | None]:
-    """The stamps of the files that the command names by an absolute path outside the workspace.
-
-    These are not copied. Of a folder that has few files, each counts.
-    """
-    stamps: dict[Path, tuple[int, int] | None] = {}
-    for path in (Path(word) for word in expand_command_words(words)):
-        is_special = path.parts[1:2] in (("dev",), ("proc",)) and not path.is_relative_to("/dev/shm")
-        if path.is_absolute() and not workspace.lies_in(path, ["."]) and not is_special:
-            stamps[path] = None
-            with suppress(OSError):
-                inner = list(islice(path.iterdir(), WATCHED_FILES_MAX)) if _is_private_folder(path) else []
-                for each in (each for each in (path, *inner) if each.is_file() and len(inner) < WATCHED_FILES_MAX):
-                    stamps[each] = each.stat().st_size, each.stat().st_mtime_ns
-    return stamps
-
-
-def _is_private_folder(path: Path) -> bool:
-    """Other programs write into the home folder and those that all users share."""
-    return path.is_dir() and path != Path.home() and not path.stat().st_mode & stat.S_ISVTX
 
 
 def _check_disk(top: Path, output: ProgramOutput) -> None:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lastro.compare.plain_programs.comparer import CRASH, EXIT, SECOND_RUN, SECOND_RUN_FILES, is_about_files
+from lastro.compare.plain_programs.comparer import CONDITIONS, CRASH, EXIT, SECOND_RUN, SECOND_RUN_FILES, is_about_files
 from lastro.core.names import abridge, quote
 from lastro.lab.run.result import Verdict
 from lastro.loop.checks.model import Check, Checks
@@ -67,6 +67,9 @@ def compare_checks(before: Check, after: Check) -> CheckChange:
         for what in before.gaps
         if SECOND_RUN not in what
     }
+    # Other conditions are compared only once the first run is right.
+    conditions = {name + NOT_ALIKE for name in CONDITIONS}
+    hidden |= conditions if before.gaps.keys() - conditions else set()
     after = replace(
         after, gaps={what: size for what, size in after.gaps.items() if what not in hidden - before.gaps.keys()}
     )
