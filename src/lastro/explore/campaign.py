@@ -17,7 +17,7 @@ from lastro.explore.combinations import find_combinations
 from lastro.explore.filing import Filer
 from lastro.explore.observer import REMAKE_OVER_LIMIT, Observer
 from lastro.explore.search import Corpus, Search, SearchLimits
-from lastro.explore.selection import DIFFERENCE, OPTIONS, Selected, estimate_scenarios, select_scenarios
+from lastro.explore.selection import DIFFERENCE, OPTIONS, SIMILAR, Selected, estimate_scenarios, select_scenarios
 from lastro.explore.setup import SearchSetup, Subject
 from lastro.lab.engine import ReportProgress
 from lastro.lab.execution.fingerprint import fingerprint
@@ -135,6 +135,12 @@ def _explore_original(
         elif declared in added and (is_spurious or comparison.verdict != Verdict.PASS):
             filer.discard(declared)
             added.remove(declared)
+    similar = [name for name in result.differences if Path(name).name.startswith(f"{SIMILAR}-")]
+    if 0 < len(similar) < len(result.differences):
+        result.differences = {name: each for name, each in result.differences.items() if name not in similar}
+        result.notes.append(
+            f"also failing, probably for the same causes: {counted(len(similar), 'scenario')}, named {SIMILAR}-*"
+        )
     result.added += [each.scenario for each in added]
     result.runs += corpus.runs
     result.notes += _notes(corpus, filer, subject)

@@ -21,7 +21,7 @@ RECORDS_MAX = 20
 ORDINARY_RECORDS = 60
 OTHER_WORD_CASES_MAX = 3
 """Of the cases that only print a word that the program does not contain, which is often just its input changed."""
-DIFFERENCE, PATHS, ORDINARY, OPTIONS = "difference", "paths", "ordinary", "options"
+DIFFERENCE, SIMILAR, PATHS, ORDINARY, OPTIONS = "difference", "similar", "paths", "ordinary", "options"
 _WEIGHTS = {"code": 5, "edge": 4, "comparison": 3, "word": 3, "run": 2, "boundary": 2, "output": 1, "other word": 0.1}
 _KEPT_IN_A_JOIN = ("code", "comparison", "word")
 
@@ -38,30 +38,60 @@ class Selected(NamedTuple):
 def select_scenarios(corpus: Corpus, observer: Observer, limit: int, *, adds_ordinary: bool) -> list[Selected]:
     """First each difference alone, and then the other cases, joined where the programs treat each record by itself."""
     covered = {feature for finding in corpus.existing.values() for feature in finding.features}
-    selected = list(_differences(corpus, covered, min(DIFFERENCES_MAX, max(limit // 3, 1))))
+    similar = find_similar(corpus)
+    selected = list(_differences(corpus, similar, covered, min(DIFFERENCES_MAX, max(limit // 3, 1))))
     ordinary = list(_ordinary(corpus, observer)) if adds_ordinary and limit > len(selected) + 1 else []
     groups: dict[object, list[tuple[Finding, Features]]] = defaultdict(list)
     weak_count = count()
     for finding, new in _cover(corpus.findings, covered, _WEIGHTS, len(corpus.findings)):
         is_weak = all(each.kind == "other word" or each.kind not in _WEIGHTS for each in new)
         if not is_weak or next(weak_count) < OTHER_WORD_CASES_MAX:
-            groups[_group_of(finding)].append((finding, new))
+            groups[_group_of(finding), finding.case.texts in similar].append((finding, new))
     batches = [group[at : at + RECORDS_MAX] for group in groups.values() for at in range(0, len(group), RECORDS_MAX)]
     batches.sort(key=lambda batch: -sum(_WEIGHTS.get(each.kind, 0) for _, new in batch for each in new))
-    for joined in (each for batch in batches for each in _join(batch, observer)):
+    sorts = [SIMILAR if batch[0][0].case.texts in similar else PATHS for batch in batches]
+    joins = (each for sort, batch in zip(sorts, batches, strict=True) for each in _join(sort, batch, observer))
+    for joined in joins:
         if len(selected) + len(ordinary) >= limit:
             break
         selected += [joined] * all(joined.case.texts != each.case.texts for each in selected)
     return selected + ordinary
 
 
-def _differences(corpus: Corpus, covered: set[Feature], most: int) -> Iterator[Selected]:
+def find_similar(corpus: Corpus) -> set[object]:
+    """The texts of the differing cases that seem to have the cause of a simpler case, or of a scenario.
+
+    The suspected code of a case is that which no agreeing case runs. A case is similar if it runs all of another's
+    suspected code, and shows no crash or message of its own.
+    """
+    agreed, similar = _agreed(corpus), set[object]()
+
+    def suspected(finding: Finding) -> Features:
+        return frozenset(each for each in finding.features - agreed if each.kind == "code")
+
+    def signs(finding: Finding) -> Features:
+        return frozenset(each for each in finding.features if each.kind == "difference" and each.place != "fields")
+
+    causes = [(suspected(each), signs(each)) for each in corpus.existing.values() if each.differs]
+    differing = [each for each in corpus.findings if each.differs and agreed]
+    for finding in sorted(differing, key=lambda each: (len(suspected(each)), each.case.size)):
+        known = [shown for code, shown in causes if code and code <= finding.features]
+        if known and signs(finding) <= frozenset().union(*known):
+            similar.add(finding.case.texts)
+        else:
+            causes.append((suspected(finding), signs(finding)))
+    return similar
+
+
+def _agreed(corpus: Corpus) -> set[Feature]:
+    everything = [*corpus.existing.values(), *corpus.findings]
+    return {feature for each in everything if not each.differs for feature in each.features}
+
+
+def _differences(corpus: Corpus, similar: Collection[object], covered: set[Feature], most: int) -> Iterator[Selected]:
     """Two differences are distinct if they show in different ways, or if one needs code that the other does not."""
-    differing, everything = (
-        [each for each in corpus.findings if each.differs],
-        [*corpus.existing.values(), *corpus.findings],
-    )
-    agreed = {feature for each in everything if not each.differs for feature in each.features}
+    differing = [each for each in corpus.findings if each.differs and each.case.texts not in similar]
+    agreed = _agreed(corpus)
     # If nothing agrees, all code would seem to be a cause.
     weights = {"difference": 1, "code": 0.01 * bool(agreed)}
     for finding, _ in _cover(differing, covered | agreed, weights, most):
@@ -109,16 +139,16 @@ def _group_of(finding: Finding) -> object:
     return source, case.with_body(source, []).texts, finding.differs, finding.is_refused
 
 
-def _join(batch: Sequence[tuple[Finding, Features]], observer: Observer) -> Iterator[Selected]:
+def _join(sort: str, batch: Sequence[tuple[Finding, Features]], observer: Observer) -> Iterator[Selected]:
     """One scenario if that still takes each case's path, or else the joins of each half."""
     case, new = batch[0][0].case, frozenset(each for _, features in batch for each in features)
     if len(batch) > 1 and (source := main_source(case)):
         case = case.with_body(source, [record for finding, _ in batch for record in finding.case.body(source)])
         if not _has_paths(observer, case, [finding.case for finding, _ in batch]):
-            yield from _join(batch[: len(batch) // 2], observer)
-            yield from _join(batch[len(batch) // 2 :], observer)
+            yield from _join(sort, batch[: len(batch) // 2], observer)
+            yield from _join(sort, batch[len(batch) // 2 :], observer)
             return
-    yield Selected(PATHS, case, new)
+    yield Selected(sort, case, new)
 
 
 def _has_paths(observer: Observer, joined: Case, parts: Collection[Case]) -> bool:
