@@ -30,7 +30,9 @@ KINDS = [
     ("xdg_folders", "echo a > ${XDG_DATA_HOME:-~/.local/share}/a", "echo a > ~/.local/share/a", "XDG variables"),
     ("hidden_files", "find . -name '*.txt' ! -path './.git/*'", "find . -name '*.txt'", "such as .git"),
     ("hidden_files", "rm -rf pkg/__pycache__; echo a", "echo a", "such as .git"),
-    ("home_files", "cat ~/.apprc 2>&-; echo a", "echo a", "only the original reads ~/.apprc"),
+    ("optional_files", "cat ~/.apprc 2>&-; echo a", "echo a", "only the original reads ~/.apprc"),
+    ("optional_files", "cat ${XDG_CONFIG_HOME:-$HOME/.config}/a/rc 2>&-; echo a", "echo a", "reads ~/.config/a/rc"),
+    ("optional_files", "cat ./app.conf 2>&-; echo a", "echo a", "reads app.conf"),
     ("umask", "echo a > o", "echo a > o; chmod 644 o", "under the umask 077"),
     ("permissions", "mkdir -p d; chmod 700 d; echo a > d/o", "mkdir -p d; echo a > d/o", "its new folders"),
     ("times", "mkdir -p d; touch -t 202001010000 d", "mkdir -p d", "time of its new folders"),
@@ -88,7 +90,7 @@ def test_a_recording_from_before_these_runs_is_compared_on_what_it_holds(pair):
     old, new = (run_program(workspace, name, ProgramInput()).output for name in ("old", "new"))
     stored = replace(old, conditions=None).to_json()
     earlier = ProgramOutput.from_json(
-        {key: stored[key] for key in stored.keys() - {"reads_in_home", "written_outside"}}
+        {key: stored[key] for key in stored.keys() - {"optional_reads", "written_outside"}}
     )
     compare = PlainPair(*(PlainProgramEngine(name, workspace) for name in ("old", "new"))).compare
     assert [compare(each, new, "scenarios/a.json").verdict for each in (old, earlier)] == ["fail", "pass"]

@@ -100,7 +100,7 @@ Ignored = Annotated[
             "time_zone",
             "xdg_folders",
             "hidden_files",
-            "home_files",
+            "optional_files",
             "schema",
             "used_database",
         ]

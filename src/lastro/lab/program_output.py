@@ -123,8 +123,8 @@ class ProgramOutput:
     database: DatabaseState | None = None
     conditions: "Mapping[str, ProgramOutput | None] | None" = None
     """By condition, the output where it is not this one, or None where it is not known. None if none is known."""
-    reads_in_home: Mapping[str, bool] = field(default_factory=dict)
-    """For some files in the home folder, whether it reads them if they are there."""
+    optional_reads: Mapping[str, bool] = field(default_factory=dict)
+    """For some absent files of settings, whether it reads them if they are there."""
     written_outside: Sequence[str] = field(default_factory=list)
     """The files outside its private folder that it is known to have changed. The workspace's have relative names."""
 
@@ -218,7 +218,7 @@ class ProgramOutput:
         parts += [self.again.digest().encode()] if self.again else []
         schema = self.database.schema if self.database else None
         conditions = {name: each and each.digest() for name, each in (self.conditions or {}).items()}
-        read = sorted(name for name, is_read in self.reads_in_home.items() if is_read)
+        read = sorted(name for name, is_read in self.optional_reads.items() if is_read)
         parts += [json.dumps(each, sort_keys=True).encode() for each in (schema, conditions, read) if each]
         for part in parts:
             digest.update(hashlib.sha256(part).digest())

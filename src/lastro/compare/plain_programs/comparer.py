@@ -61,7 +61,7 @@ MASKED_BYTES_MAX = 2**24
 FILE, CRASH, EXIT = "file", "crash", "the exit status"
 SECOND_RUN, SECOND_RUN_FILES = "second run", "the files of a second run"
 REPEAT = "repeated run"
-HOME_FILES = "home_files"
+OPTIONAL_FILES = "optional_files"
 _IGNORED_ATTRIBUTES = {
     "times": [MODIFIED, FOLDER_MODIFIED, IF_SAME],
     "existing_files": [IF_PRESENT, IF_SAME_SIZE, IF_BESIDE, IF_ABSENT, IF_SAME, IF_LINKED, IF_GROWN],
@@ -132,7 +132,7 @@ class ProgramComparer:
             self._compare_later_runs(original, remake)
             self._compare_variant(original, remake)
             self._compare_conditions(original, remake)
-            self._compare_reads_in_home(original, remake)
+            self._compare_optional_reads(original, remake)
             self._check_writes_outside(original, remake)
         else:
             self._compare_with_events()
@@ -342,14 +342,14 @@ class ProgramComparer:
                     remedy = "if the remake is right, `lastro lab record --again` shows it"
                     self.notes += [f"the original is taken to do as in its first run; {remedy}"]
 
-    def _compare_reads_in_home(self, original: ProgramOutput, remake: ProgramOutput) -> None:
+    def _compare_optional_reads(self, original: ProgramOutput, remake: ProgramOutput) -> None:
         sentences = [
             f"only the {'original' if is_read else 'remake'} reads {name}, if there is such a file"
-            for name, is_read in original.reads_in_home.items()
-            if remake.reads_in_home.get(name, is_read) != is_read
+            for name, is_read in original.optional_reads.items()
+            if remake.optional_reads.get(name, is_read) != is_read
         ]
-        if sentences and HOME_FILES not in self._loosenings.listed("ignore"):
-            self.facts[HOME_FILES] = BooleanAspect(what=HOME_FILES, within=False, diagnosis=sentences)
+        if sentences and OPTIONAL_FILES not in self._loosenings.listed("ignore"):
+            self.facts[OPTIONAL_FILES] = BooleanAspect(what=OPTIONAL_FILES, within=False, diagnosis=sentences)
 
     def _check_writes_outside(self, *outputs: ProgramOutput) -> None:
         """Any process may have changed a file that is not the workspace's, so that decides no verdict."""

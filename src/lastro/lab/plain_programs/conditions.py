@@ -10,6 +10,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from lastro.lab.plain_programs.process import EARLIER_CONTENT
@@ -30,18 +31,24 @@ STAND_INS_MAX = 20
 TIME_ZONE = "America/St_Johns"
 """It is no whole number of hours from UTC, and has summer time."""
 _ZONE_FILES = Path("/usr/share/zoneinfo")
-_ASKS_FOR_TERMINAL = re.compile(rb"(?i)isatty|istty|is_?terminal|/dev/tty\b|(\[|test|if|unless) +-t +([12]\b|STD)")
-_USES_TIME_ZONE = re.compile(
-    rb"localtime|gmtime|mktime|timegm|fromtimestamp|astimezone|\.timestamp\(|\bdate +(-|['\"]?\+)"
+_ASKS_FOR_TERMINAL = rb"isatty|isTTY|IsTerminal|is_terminal|isTerminal|/dev/tty\b|\[ -t [12]|test -t [12]| -t STD"
+_USES_TIME_ZONE = (
+    rb"localtime|gmtime|mktime|timegm|fromtimestamp|astimezone|\.timestamp\(|date +['\"]?[-+]\S"
     rb"|new Date\(|time\.Unix|ZoneId"
 )
-_USES_HOME = re.compile(rb"HOME\b|~/|(?i:home_?(dir)?\()")
+_USES_HOME = rb"HOME\b|~[/\"']|home\(|homedir|HomeDir|home_dir"
+_LISTS_FOLDERS = rb"find |walk|Walk|glob|Glob|listdir|scandir|readdir|read_dir|ReadDir|iterdir|rm -|rmtree|grep -"
+_SETTINGS_SUFFIX = rb"\.conf\b|\.cfg\b|\.ini\b|\.toml\b|\.ya?ml\b|\.env\b|\.\w{1,40}rc\b"
 _NAME_IN_HOME = re.compile(
     rb"(?:~|\$HOME|\$\{HOME\})\"?/(\w[\w./-]{0,80})|(?<![\w)\]*])[\"'}]?(?:(?<=[\"'])|/)(\.[a-z][\w./-]{2,80})"
     rb"|(?:HOME|%s)/(\.[a-z][\w./-]{2,80})"
 )
-_JOINED_PARTS = re.compile(rb"[\"'] */ *[\"']|(?<=[\"']\.config)[\"'], *[\"']")
-_LISTS_FOLDERS = re.compile(rb"(?i)\bfind |walk|glob|(list|scan|read_?|iter)dir|\brm |rmtree|grep -\w*r")
+_JOINED_PATH = re.compile(rb"\.[a-z]\w{2,40}(?:[\"'] *[,/] *[\"']\w[\w.-]{0,40}){1,5}|\.config}\"?/")
+"""A path in parts, such as `".config", "app", "rc"`."""
+_NAME_OF_SETTINGS = re.compile(
+    rb"(?:[\s\"'\0]|(?<![\w.])\./)(\w[\w-]{0,40}\.(?:conf|cfg|ini|toml|ya?ml)|\.\w{1,40}rc|\.env)(?=[\s\"';\0])"
+)
+_READ_BY_INTERPRETERS = {"pyvenv.cfg", "pyproject.toml", "Cargo.toml"}
 _HIDDEN_FOLDERS = (".git", ".hg", ".svn", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache")
 _HIDDEN_FILE = ".DS_Store"
 
@@ -73,21 +80,25 @@ class Conditions:
                 found[condition] = output
         return found
 
-    def find_reads_in_home(self) -> dict[str, bool]:
-        """For each file in the home folder that the code seems to name, whether the program reads it if it is there."""
-        names = self._names_in_home() if _USES_HOME.search(self._code) and "HOME" not in self._runner.entry.env else []
-        given = replace(self._given, files={**self._given.files, **dict.fromkeys(names, b"\n")})
-        if not (names and self._first.read is not None and (result := self._run(given))):
-            return {}
-        # A program that refuses the first file has not come to the others.
-        is_complete = result.output.status == self._first.output.status
-        return {name: name in result.read_given for name in names if is_complete or name in result.read_given}
+    def find_optional_reads(self) -> dict[str, bool]:
+        """For each absent file of settings that the code seems to name, whether the program reads it if it is there.
+
+        Those in the home folder have a run of their own, as one in the current folder may take precedence.
+        """
+        found: dict[str, bool] = {}
+        for names in filter(None, (self._names_in_home(), self._names_of_settings())):
+            given = replace(self._given, files={**self._given.files, **dict.fromkeys(names, b"\n")})
+            if self._first.read is not None and (result := self._run(given)):
+                # A program that refuses the first file has not come to the others.
+                is_complete = result.output.status == self._first.output.status
+                found |= {name: name in result.read_given for name in names if is_complete or name in result.read_given}
+        return found
 
     def _inputs(self) -> Iterator[tuple[str, ProgramInput]]:
         given, code, declared = self._given, self._code, self._runner.entry.env
-        if sys.platform != "win32" and _ASKS_FOR_TERMINAL.search(code):
+        if sys.platform != "win32" and _has_any(_ASKS_FOR_TERMINAL, code):
             yield TERMINAL, replace(given, is_on_terminal=True)
-        if "TZ" not in declared and _USES_TIME_ZONE.search(code) and (_ZONE_FILES / TIME_ZONE).is_file():
+        if "TZ" not in declared and _has_any(_USES_TIME_ZONE, code) and (_ZONE_FILES / TIME_ZONE).is_file():
             yield OTHER_TIME_ZONE, replace(given, variables={"TZ": TIME_ZONE})
         folders = {name: f"~/{name.lower()}" for name in XDG_FOLDERS if name.encode() in code and name not in declared}
         if folders and "HOME" not in declared:
@@ -102,7 +113,7 @@ class Conditions:
         """Files for the folders that a copy lacks and the code names. They are named like those that the run used."""
         code, first, root = self._code, self._first, self._runner.workspace.root
         folders = [each for each in _HIDDEN_FOLDERS if re.search(re.escape(each).encode() + rb"\b", code)]
-        if not ((folders or _HIDDEN_FILE.encode() in code) and _LISTS_FOLDERS.search(code) and first.contents):
+        if not ((folders or _HIDDEN_FILE.encode() in code) and _has_any(_LISTS_FOLDERS, code) and first.contents):
             return []
         words = {os.fsdecode(each) for each in re.findall(rb"[\w./-]{1,200}", first.output.stdout)}
         used = [name for name in sorted({*words, *(first.read or ())}) if first.contents.has(name)]
@@ -113,10 +124,33 @@ class Conditions:
         return files + [_HIDDEN_FILE] * (_HIDDEN_FILE.encode() in code)
 
     def _names_in_home(self) -> list[str]:
-        found = _NAME_IN_HOME.findall(_JOINED_PARTS.sub(b"/", self._code))
-        names = {f"~/{posixpath.normpath(b''.join(each).decode())}" for each in found}
+        if "HOME" in self._runner.entry.env or not _has_any(_USES_HOME, self._code):
+            return []
+        names = _paths_in_home(self._code)
         written, folders = self._first.output.files, [f"~/{each.partition('/')[2]}/" for each in XDG_FOLDERS.values()]
         others = [*names, *written, *self._given.files, *folders]
         files = (name for name in names if not any(each.startswith(f"{name}/") for each in others))
         taken = {*written, *self._given.files}
         return sorted(name for name in files if name not in taken and ".." not in name)[:STAND_INS_MAX]
+
+    def _names_of_settings(self) -> list[str]:
+        names = _settings_files(self._code)
+        absent = (name for name in names if not os.path.lexists(self._runner.workspace.root / name))
+        return sorted({*absent} - {*self._first.output.files, *self._given.files})[:STAND_INS_MAX]
+
+
+@lru_cache(2)
+def _paths_in_home(code: bytes) -> frozenset[str]:
+    joined = _JOINED_PATH.sub(lambda found: re.sub(rb"[\"'] *[,/] *[\"']|}\"?/", b"/", found[0]), code)
+    return frozenset(f"~/{posixpath.normpath(b''.join(each).decode())}" for each in _NAME_IN_HOME.findall(joined))
+
+
+@lru_cache(2)
+def _settings_files(code: bytes) -> frozenset[str]:
+    found = _NAME_OF_SETTINGS.findall(code) if _has_any(_SETTINGS_SUFFIX, code) else []
+    return frozenset(each.decode() for each in found) - _READ_BY_INTERPRETERS
+
+
+def _has_any(alternatives: bytes, code: bytes) -> bool:
+    """In a large executable, a search for each by its first letters is many times quicker than one for all."""
+    return any(re.search(each, code) for each in alternatives.split(b"|"))

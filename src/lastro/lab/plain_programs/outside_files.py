@@ -12,6 +12,7 @@ from lastro.core.workspace import Workspace
 from lastro.lab.provenance.engine_files import expand_command_words, files_mentioned_in
 
 WATCHED_FILES_MAX = 1_000
+SCRIPT_BYTES_MAX = 2**18
 _FULL_PATH = re.compile(rb"/(?<![\w./~})*-]/)[\w.-]{1,200}(?:/[\w.-]{1,200}){1,30}")
 
 
@@ -38,7 +39,8 @@ def changed_since(workspace: Workspace, code: bytes, started_ns: int) -> list[st
     """
     root = workspace.root
     inside = re.findall(re.escape(os.fsencode(root)) + rb"/([\w./-]{1,500})", code)
-    links = [name for name in files_mentioned_in(workspace, code) if (root / name).is_symlink()]
+    mentioned = files_mentioned_in(workspace, code[:SCRIPT_BYTES_MAX])
+    links = [name for name in mentioned if (root / name).is_symlink()]
     outside = [each for each in map(os.fsdecode, _FULL_PATH.findall(code)) if not Path(each).is_relative_to(root)]
     changed = []
     for name in list(dict.fromkeys([*map(os.fsdecode, inside), *links, *outside]))[:WATCHED_FILES_MAX]:

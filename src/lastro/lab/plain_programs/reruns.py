@@ -113,7 +113,7 @@ def _run_with_reruns(runner: ProgramRunner, given: ProgramInput) -> ProgramResul
             files[name] = replace(files[name], attributes={**files[name].attributes, attribute: value})
     if is_quick:
         conditions = Conditions(runner, given, first, reruns.code, reruns.run_in_whole_folder)
-        output = replace(output, conditions=conditions.find_outputs(), reads_in_home=conditions.find_reads_in_home())
+        output = replace(output, conditions=conditions.find_outputs(), optional_reads=conditions.find_optional_reads())
     return replace(first, output=replace(output, files=files, written_outside=outside))
 
 
