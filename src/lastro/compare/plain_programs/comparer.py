@@ -321,6 +321,9 @@ class ProgramComparer:
 
     def _compare_conditions(self, original: ProgramOutput, remake: ProgramOutput) -> None:
         """A side that has no output for a condition does what it did in its first run."""
+        if original.conditions is None and (untried := [CONDITIONS[name] for name in remake.conditions or ()]):
+            remedy = "`lastro lab record --again` adds it, unless the original is slow"
+            self.notes.append(f"the original's output lacks {untried[0]}, so that was not compared; {remedy}")
         if original.conditions is None or remake.conditions is None or self._has_differences():
             return
         for name, when in CONDITIONS.items():
