@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from operator import ge
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -22,6 +22,7 @@ from epochal.cli.options import (
     tuning_option,
 )
 from epochal.cli.output import load_simulation, print_result
+from epochal.cli.skirmish_options import chosen_skirmish, skirmish_options
 from epochal.client import WINDOW_MIN
 
 if TYPE_CHECKING:
@@ -65,28 +66,43 @@ assets_option = click.option(
 @click.command()
 @click.argument("save", type=_FileOrSave(), required=False)
 @click.option("--replay", "as_replay", is_flag=True, help="Watch SAVE as a replay from its start.")
+@click.option("--first-game", is_flag=True, help="Start the guided first game.")
+@skirmish_options
 @size_option(callback=partial(_read_size, WINDOW_MIN), help="The window's initial size. Default: 1280x720.")
 @assets_option
 @json_option
-def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path | None, as_json: bool) -> int:
-    """Open the game, at the main menu or in a save.
+def play(
+    save: Path | None,
+    as_replay: bool,
+    first_game: bool,
+    size: tuple[int, int],
+    assets: Path | None,
+    as_json: bool,
+    **skirmish_fields: Any,
+) -> int:
+    """Open the game, at the main menu, in a save or in a new skirmish.
 
-    SAVE is a file, or the name of a saved game.
+    SAVE is a file, or the name of a saved game. Any option from --map to --player starts a skirmish at once.
+
+    \b
+    Example:
+      epochal play --wonders 2 --player blue,team=1,civilisation=Babylon --player cyan,team=1 --player red,level=hard
     """
     from epochal.client import window
-    from epochal.client.host.messages import LoadGame
+    from epochal.client.host.messages import LoadGame, StartGame
     from epochal.client.host.saves_folder import saves_folder
     from epochal.client.preferences.preferences import Preferences, preferences_folder
 
     if as_replay and not save:
         raise click.UsageError("--replay needs a save: epochal play SAVE --replay")
-    window.play(
-        size,
-        saves_folder(),
-        Preferences(preferences_folder()),
-        _art_factory(assets),
-        LoadGame(save, as_replay) if save else None,
-    )
+    preferences = Preferences(preferences_folder())
+    skirmish = chosen_skirmish(skirmish_fields, preferences)
+    games: list[LoadGame | StartGame] = [LoadGame(save, as_replay)] if save else []
+    games += [StartGame(skirmish)] if skirmish else []
+    games += [StartGame("first game")] if first_game else []
+    if len(games) > 1:
+        raise click.UsageError("give only one of SAVE, --first-game and the options of a skirmish")
+    window.play(size, saves_folder(), preferences, _art_factory(assets), games[0] if games else None)
     if as_json:
         print_result({"saves": str(saves_folder())}, "", as_json=as_json)
     return 0

@@ -49,6 +49,8 @@ def _screens() -> dict[str, Document]:
         "menu": _screen({}, _see("menu/title")),
         "guide": _screen({}, _click("menu/guide"), _see("guide/title")),
         "setup": _screen({}, _click("menu/skirmish"), _see("setup/title")),
+        "civilisations": _screen({}, _click("menu/skirmish"), _click("setup/seat_browse_1"), _see("civilisations/use")),
+        "builder": _screen({}, _click("menu/civilisations"), _click("civilisations/new"), _see("builder/bonus_1")),
         "settings": _screen({}, _click("menu/settings"), _see("settings/title")),
         "keys": _screen({}, _click("menu/settings"), _click("settings/keys"), _see("keys/list")),
         "question": _screen({}, _click("menu/load"), _click("files/delete"), _see("question/yes")),

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from epochal.client.common.formatting import capitalise
+from epochal.client.host.game_result import GameResult, result_for
 from epochal.client.host.hud_data.hud_state import HudReader
 from epochal.client.host.hud_data.notifications import Notifier
 from epochal.client.host.messages import (
@@ -30,7 +31,6 @@ from epochal.sim.commands.validation import normalise_command
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.enums import EntityKind, EntityRole
 from epochal.sim.rejection import RejectedError
-from epochal.sim.victory import is_defeated, winner
 from epochal.sim.visibility import Visibility
 
 GUIDED_TAG = "first game"
@@ -122,20 +122,16 @@ class HostedGame:
 
     def check_end(self) -> GameEnded | None:
         """Returns the result if the game has just ended, and otherwise None."""
-        state, player = self.match.state, self.client_state.player
         if self.is_over:
             return None
-        if player is None:
-            if name := winner(state):
-                return self.end(f"{name} wins", None)
-            return self.end("The replay ends here", None) if self.match.tick == self.last_tick else None
-        if is_defeated(state, player):
-            return self.end("Defeat", False)
-        return self.end("Victory", True) if winner(state) else None
-
-    def end(self, headline: str, is_won: bool | None) -> GameEnded:
+        result = result_for(self.match.state, self.client_state.player)
+        if result is None and self.match.tick == self.last_tick:
+            result = GameResult("The replay ends here", None, "")
+        if result is None:
+            return None
         self.is_over = True
-        return GameEnded(headline, is_won, record_sample(self.client_state.history, self.match.state, is_last=True))
+        history = record_sample(self.client_state.history, self.match.state, is_last=True)
+        return GameEnded(result.headline, result.is_won, history, result.reason)
 
     def save(self, path: Path) -> None:
         self.client_state.remembered_buildings = self._scene_builder.remembered_buildings

@@ -161,8 +161,10 @@ class GameHost:
             case messages.SaveGame(path):
                 self._save(game, path)
                 self._send(Notification(f"Saved as {path.stem}"))
-            case messages.Resign():
-                self._finish(game, game.end("Defeat", False))
+            case messages.Resign() if game.client_state.player and not game.is_over:
+                name = game.match.state.python_state.players[game.client_state.player].name
+                game.submit_command({"do": "resign", "player": name})
+                self.step()
 
     def _finish(self, game: HostedGame, ended: GameEnded) -> None:
         self._saved_tick = -1

@@ -57,7 +57,7 @@ def _summary(arrays: Mapping[str, Columns]) -> SaveSummary:
     header, epochs = json.loads(arrays["header"].tobytes()), arrays["players"]["epoch"]
     player = int(arrays.get(f"{CLIENT_PREFIX}seat", [0])[0])
     picture = arrays.get(f"{CLIENT_PREFIX}picture")
-    if picture is None or (picture.shape, picture.dtype) != ((*PICTURE_SIZE[::-1], 4), np.uint8):
+    if picture is None or picture.shape != (*PICTURE_SIZE[::-1], 4) or picture.dtype != np.uint8:
         picture = _terrain_picture(arrays, player)
     return SaveSummary(
         epoch=str(list(header["rules"]["epochs"])[epochs[player] if player else epochs.max()]),

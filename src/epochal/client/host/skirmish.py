@@ -4,7 +4,7 @@ import random
 from itertools import product
 from typing import Any
 
-from epochal.client.host.skirmish_settings import PLAYER_NAMES, Skirmish
+from epochal.client.host.skirmish_settings import NO_CIVILISATION, PLAYER_NAMES, RANDOM_CIVILISATION, Seat, Skirmish
 from epochal.data.load import load_rules
 from epochal.data.schema import GameRules
 from epochal.match.definition import GameDefinition, ScheduledCommand, define_game
@@ -28,16 +28,32 @@ SHOWCASE_TICKS = 6000
 def open_skirmish(chosen: Skirmish) -> GameDefinition:
     rules = load_rules(chosen.tuning, {"advancing.last_epoch": chosen.last_epoch})
     start = {"epoch": chosen.first_epoch, "researched": _upgrades_up_to(rules, chosen.first_epoch)}
+    suited = [
+        name for name, each in rules.civilisations.items() if each.first_epoch <= chosen.first_epoch <= each.last_epoch
+    ]
+    rng = random.Random(chosen.seed)
     players = {
-        seat.name: start | {"team": f"Team {seat.team}" if seat.team else None, "ai": seat.level if index else None}
+        seat.name: start
+        | {
+            "team": f"Team {seat.team}" if seat.team else None,
+            "ai": seat.level if index else None,
+            "civilisation": _civilisation_of(seat, rng.choice(suited or list(rules.civilisations))),
+        }
         for index, seat in enumerate(chosen.seats)
     }
     setup = {
         "map": {"generate": chosen.map, "size": [chosen.side_tiles] * 2, "starting_stock": chosen.starting_stock},
         "unit_limit": chosen.unit_limit or None,
+        "wonders_to_win": chosen.wonders_to_win,
         "players": players,
     }
     return define_game(GameSetup.model_validate(setup), rules, chosen.tuning, chosen.seed)
+
+
+def _civilisation_of(seat: Seat, drawn: str) -> str | list[str] | None:
+    if seat.bonuses is not None:
+        return list(seat.bonuses) or None
+    return {NO_CIVILISATION: None, RANDOM_CIVILISATION: drawn}.get(seat.civilisation, seat.civilisation)
 
 
 def open_showcase() -> GameDefinition:

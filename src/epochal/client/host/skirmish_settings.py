@@ -1,6 +1,6 @@
 """What the set-up screen and `epochal play` choose for a skirmish."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from typing import Annotated, Any, Literal, get_args
 
@@ -25,7 +25,14 @@ LAST_EPOCH = 13
 LEAST_SIDE_TILES = {2: 72, 4: 96, 8: 128}
 """The smallest map side for each number of players."""
 SIDE_TILES_MAX = 512
+RANDOM_SEED_MAX = 99_999
+NO_CIVILISATION, RANDOM_CIVILISATION = "None", "Random"
 Epoch = Annotated[int, Field(ge=0, le=LAST_EPOCH)]
+
+
+def civilisation_names(own: Iterable[str]) -> list[str]:
+    """Returns all that a seat's `civilisation` can be, given the names of the player's own."""
+    return [NO_CIVILISATION, RANDOM_CIVILISATION, *sorted(own), *offered_rules().civilisations]
 
 
 def _one_of(name: str, choices: Collection[str]) -> str:
@@ -46,10 +53,13 @@ class Seat(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     color: str
-    team: int = Field(0, ge=0, le=TEAMS)
+    team: int = Field(default=0, ge=0, le=TEAMS)
     """0 is no team."""
     level: Level = "easy"
     """It is not used for the first seat, which is the person's."""
+    civilisation: str = NO_CIVILISATION
+    bonuses: tuple[str, ...] | None = Field(default=None, exclude=True)
+    """Those of a civilisation of the player's own, which the host cannot look up by its name."""
 
     @property
     def name(self) -> str:
@@ -67,16 +77,18 @@ class Skirmish(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     map: str = "plains"
-    side_tiles: int = Field(96, ge=min(LEAST_SIDE_TILES.values()), le=SIDE_TILES_MAX)
+    side_tiles: int = Field(default=96, ge=min(LEAST_SIDE_TILES.values()), le=SIDE_TILES_MAX)
     seed: int = 1
     first_epoch: Epoch = 0
     last_epoch: Epoch = LAST_EPOCH
     tuning: str = "tournament"
     starting_stock: str = "standard_low"
-    unit_limit: int = Field(1200, ge=0, le=1_000_000)
+    unit_limit: int = Field(default=1200, ge=0, le=1_000_000)
     """0 is no limit."""
-    wonders_to_win: int = Field(0, ge=0, le=WONDERS_MAX)
-    seats: tuple[Seat, ...] = Field((Seat(color="blue"), Seat(color="red")), min_length=2, max_length=len(PLAYER_NAMES))
+    wonders_to_win: int = Field(default=0, ge=0, le=WONDERS_MAX)
+    seats: tuple[Seat, ...] = Field(
+        default=(Seat(color="blue"), Seat(color="red")), min_length=2, max_length=len(PLAYER_NAMES)
+    )
 
     @field_validator("map", "tuning", "starting_stock")
     @classmethod
@@ -115,6 +127,10 @@ class Skirmish(BaseModel):
             return f"{len(self.seats)} players need a map of at least {least} tiles a side"
         if all(seat.team and seat.team == self.seats[0].team for seat in self.seats):
             return "all the players are in one team, so there is nobody to fight"
+        for seat in (each for each in self.seats if each.bonuses):
+            points, most = offered_rules().points_of(seat.bonuses or ()), offered_rules().purchasing.civilisation_points
+            if points > most:
+                return f"{seat.civilisation} is worth {points} points, and the limit is {most}"
         return None
 
     def changed(self, **fields: object) -> "Skirmish":
@@ -143,6 +159,14 @@ class Skirmish(BaseModel):
         ]
         seats[index] = new
         return self.changed(seats=tuple(seats))
+
+    def with_own_civilisations(self, own: Mapping[str, tuple[str, ...]]) -> "Skirmish":
+        """Fills in the bonuses of the player's own civilisations. A seat whose civilisation is gone gets none."""
+        names, chosen = civilisation_names(own), self
+        for index, seat in enumerate(self.seats):
+            name = seat.civilisation if seat.civilisation in names else NO_CIVILISATION
+            chosen = chosen.with_seat(index, civilisation=name, bonuses=own.get(name))
+        return chosen
 
     def map_only(self) -> "Skirmish":
         """Returns a skirmish with the same map and starts, and the defaults for all that does not shape them."""

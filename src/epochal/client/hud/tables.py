@@ -117,11 +117,14 @@ def _read_forms(folder: Path) -> dict[str, FormSpec]:
 
 
 def _expand_grid(name: str, row: dict[str, Any]) -> list[dict[str, Any]]:
-    """`grid = [columns, rows, step across, step down]` makes `name_1` and so on, row by row."""
+    """`grid = [columns, rows, step across, step down]` makes `name_1` and so on, row by row.
+
+    A fifth number is that of the first control, in place of 1.
+    """
     if "grid" not in row:
         return [row | {"name": name}]
-    (columns, rows, across, down), (left, top, *size) = row.pop("grid"), row["edges"]
+    (columns, rows, across, down, *first), (left, top, *size) = row.pop("grid"), row["edges"]
     return [
-        row | {"name": f"{name}_{index + 1}", "edges": [left + column * across, top + line * down, *size]}
-        for index, (line, column) in enumerate(divmod(each, columns) for each in range(columns * rows))
+        row | {"name": f"{name}_{index}", "edges": [left + column * across, top + line * down, *size]}
+        for index, (line, column) in enumerate((divmod(each, columns) for each in range(columns * rows)), *first or [1])
     ]

@@ -1,6 +1,7 @@
 """The paint function for each kind of control."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from epochal.client.hud import theme
 from epochal.client.hud.control_state import ControlState, Icon, ListItems, MinimapImage, Picture
@@ -14,6 +15,8 @@ ARROW_POINTS = 24
 CORNER_LETTERS_MAX = 3
 BAND_MARGIN_POINTS = 8
 THUMBNAIL_ASPECT = 10 / 7
+SHRINKABLE_SHARE = 1.2
+"""Text that is this much too wide still fits once the painter has shrunk it."""
 KEY_COLUMN_SHARE = 0.44
 HEADING_MARK, WARNING_MARK = "# ", "! "
 
@@ -113,7 +116,9 @@ def _combo_box(painter: Painter, control: ControlSpec, state: ControlState) -> N
     if state.icon:
         painter.fill(state.icon.color, (x + 2, 6, height - 12, height - 12))
         x, width = x + height - 8, width - height + 8
-    _draw_caption(painter, control, state, (x, y, width, height), "centre")
+    # A choice may be a name that the player made up, of any length.
+    text = painter.shortened(caption_of(control, state), control.font, width * SHRINKABLE_SHARE)
+    _draw_caption(painter, control, replace(state, text=text), (x, y, width, height), "centre")
 
 
 def _edit_box(painter: Painter, control: ControlSpec, state: ControlState) -> None:

@@ -17,10 +17,10 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
     full_screen: bool = False
-    interface_percent: int = Field(100, ge=50, le=400)
+    interface_percent: int = Field(default=100, ge=50, le=400)
     palette: Literal["standard", "colour-blind"] = "standard"
-    volume_percent: int = Field(100, ge=0, le=100)
-    scroll_percent: int = Field(100, ge=10, le=500)
+    volume_percent: int = Field(default=100, ge=0, le=100)
+    scroll_percent: int = Field(default=100, ge=10, le=500)
     edge_scrolling: bool = True
     keys: dict[str, str] = {}
     """The actions whose keys are not the defaults. An empty chord means no key."""

@@ -39,7 +39,7 @@ class UserFile:
             if self.path and os.path.lexists(self.path):
                 table = _parse(content := _read(self.path))
         except GameError as error:
-            self.problems.append(error.problem)
+            self.problems.append(f"It {error.problem}")
         value = parse(table, self.problems)
         is_ours = not self.problems and content == _serialise(table)
         self._replaceable = content if is_ours else None
@@ -57,6 +57,19 @@ class UserFile:
             file.write(content := _serialise(table))
         self._replaceable = content
 
+    def rename(self, path: Path | None) -> None:
+        try:
+            self.path = self.path.replace(path) if self.path and path else None
+        except OSError as error:
+            raise GameError(f"cannot be renamed ({error.strerror})", (str(self.path),)) from None
+
+    def delete(self) -> None:
+        try:
+            if self.path:
+                self.path.unlink(missing_ok=True)
+        except OSError as error:
+            raise GameError(f"cannot be deleted ({error.strerror})", (str(self.path),)) from None
+
 
 def valid_fields(model: type[Model], table: Table, problems: list[str]) -> Model:
     """Makes a model from the keys of a table that are valid. The other fields keep their defaults."""
@@ -66,30 +79,35 @@ def valid_fields(model: type[Model], table: Table, problems: list[str]) -> Model
             model.model_validate({key: value})
             valid[key] = value
         except ValidationError as error:
-            first = error.errors()[0]
-            problem = (
-                "is not a known key" if first["type"] == "extra_forbidden" else first["msg"].removeprefix("Input ")
-            )
-            problems.append(f"{key:.40} = {value!r:.30}: {problem.removeprefix('Value error, ')}")
+            shown = "" if isinstance(value, list | dict) else f" = {value!r:.30}"
+            problems.append(f"{key:.40}{shown}: {problem_of(error)}")
     return model.model_validate(valid)
+
+
+def problem_of(error: ValidationError) -> str:
+    """Returns the first thing that is wrong with a field's value."""
+    first = error.errors()[0]
+    text = "is not a known key" if first["type"] == "extra_forbidden" else first["msg"]
+    inner_keys = [f"{key:.40}" for key in first["loc"][1:] if isinstance(key, str)]
+    return " ".join([*inner_keys, text.removeprefix("Input ").removeprefix("Value error, ")])
 
 
 def _read(path: Path) -> bytes:
     try:
         if not path.is_file() or path.stat().st_size > BYTES_MAX:
-            raise GameError("it is not an ordinary file of at most 1 MiB", (str(path),))
+            raise GameError("is not an ordinary file of at most 1 MiB", (str(path),))
         return path.read_bytes()
     except OSError as error:
-        raise GameError(f"it cannot be read ({error.strerror})", (str(path),)) from None
+        raise GameError(f"cannot be read ({error.strerror})", (str(path),)) from None
 
 
 def _parse(content: bytes) -> Table:
     try:
         table = tomllib.loads(content.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
-        raise GameError(f"it is not valid TOML: {error!s:.150}") from None
+        raise GameError(f"is not valid TOML: {error!s:.150}") from None
     if (found := table.pop("format", FORMAT)) != FORMAT:
-        raise GameError(f"it has format {found!r:.20}, and this Epochal reads format {FORMAT}")
+        raise GameError(f"has format {found!r:.20}, and this Epochal reads format {FORMAT}")
     return table
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from epochal.client.common.formatting import display_name, format_time, platform_keys
 from epochal.client.common.key_bindings import ACTIONS, KeyBindings
@@ -27,7 +27,7 @@ Ctrl+right click\tAttack-move
 Shift\tSelect more, or queue
 # Camera
 Wheel, two fingers\tZoom
-{scroll_left}, {scroll_up}…, edges\tScroll
+{scroll}, edges\tScroll
 Middle drag\tScroll
 Alt+two fingers\tScroll
 {rotate_left}, {rotate_right}\tRotate
@@ -79,6 +79,17 @@ class Question:
     then: Callable[[], object]
 
 
+class Navigator(Protocol):
+    """How a dialog opens others, and closes."""
+
+    def open(self, dialog: Dialog) -> None: ...
+
+    def ask(self, question: Question) -> None: ...
+
+    def close(self) -> None:
+        """Closes the dialog that is shown."""
+
+
 def choice_state(names: Mapping[Any, str], value: object, swatch: Color | None = None) -> ControlState:
     """Returns the state of a combo box, from the name of each value that it offers."""
     rows = ListItems(tuple((name, "") for name in names.values()), list(names).index(value))
@@ -87,6 +98,9 @@ def choice_state(names: Mapping[Any, str], value: object, swatch: Color | None =
 
 def guide(keys: KeyBindings) -> Dialog:
     chords = {name: keys[name] or "No key" for name in ACTIONS}
+    scrolls = [f"scroll_{way}" for way in ("up", "left", "down", "right")]
+    are_arrows = all(keys[name] == ACTIONS[name].default for name in scrolls)
+    chords["scroll"] = "Arrow keys" if are_arrows else " ".join(chords[name] for name in scrolls)
     texts = {"mouse": MOUSE.format_map(chords), "keys": KEYS.format_map(chords)}
     return Dialog("guide", lambda: {name: ControlState(platform_keys(text)) for name, text in texts.items()})
 

@@ -14,6 +14,7 @@ from epochal.client.host.skirmish_settings import Skirmish
 from epochal.client.hud.control_state import ControlState
 from epochal.client.preferences.preferences import Preferences
 from epochal.client.screens import dialogs
+from epochal.client.screens.civilisations.browser import BrowserDialog
 from epochal.client.screens.dialogs import Actions, Dialog, Question
 from epochal.client.screens.file_dialog import FileDialog, Purpose
 from epochal.client.screens.keys_dialog import KeysDialog
@@ -53,6 +54,7 @@ class Menus:
             "quit": lambda _: setattr(self, "wants_to_quit", True),
             "open_guide": lambda _: self.open_guide(),
             "open_settings": lambda _: self.stack.append(SettingsDialog(preferences, scale)),
+            "open_civilisations": lambda _: self.open(BrowserDialog(preferences.civilisations, self)),
             "open_keys": lambda _: self.stack.append(KeysDialog(preferences, self.ask)),
             "open_setup": lambda _: self._open_setup(),
             "open_options": lambda _: self.open_options(),
@@ -119,6 +121,9 @@ class Menus:
         except GameError as error:
             self.show_error(f"The file {error}" if error.location else str(error))
 
+    def open(self, dialog: Dialog) -> None:
+        self.stack.append(dialog)
+
     def ask(self, question: Question) -> None:
         self.stack.append(dialogs.question_dialog(question, self.close))
 
@@ -164,7 +169,7 @@ class Menus:
         if self._setup:
             self._setup.reopen()
         else:
-            self._setup = SetupDialog(self.preferences, self._send, self._start_skirmish, self._rng)
+            self._setup = SetupDialog(self.preferences, self, self._send, self._start_skirmish, self._rng)
         self.stack.append(self._setup)
 
     def _start_skirmish(self, skirmish: Skirmish) -> None:

@@ -45,9 +45,10 @@ class SettingsDialog(Dialog):
             "full_screen": ON_OR_OFF,
             "edge_scrolling": ON_OR_OFF,
             "palette": {"standard": "Standard", "colour-blind": "For the colour-blind"},
-        } | {
-            field: {each: f"{each}%" if each else "Off" for each in sorted({*usual, getattr(settings, field)})}
-            for field, usual in PERCENTS.items()
+            **{
+                field: {each: f"{each}%" if each else "Off" for each in sorted({*usual, getattr(settings, field)})}
+                for field, usual in PERCENTS.items()
+            },
         }
 
     def _choose(self, event: ControlEvent) -> None:

@@ -11,10 +11,12 @@ from epochal.client.host.messages import HostRequest, MapPreview, PreviewMap
 from epochal.client.host.skirmish_settings import (
     LEVELS,
     PLAYER_NAMES,
+    RANDOM_SEED_MAX,
     TEAMS,
     TUNINGS,
     WONDERS_MAX,
     Skirmish,
+    civilisation_names,
     offered_rules,
 )
 from epochal.client.hud import theme
@@ -22,14 +24,14 @@ from epochal.client.hud.control_state import ControlState, Picture
 from epochal.client.hud.input import ControlEvent
 from epochal.client.hud.widgets import WARNING_MARK
 from epochal.client.preferences.preferences import Preferences
-from epochal.client.screens.dialogs import Dialog, choice_state
+from epochal.client.screens.civilisations.browser import BrowserDialog
+from epochal.client.screens.dialogs import Dialog, Navigator, choice_state
 from epochal.client.world.player_colors import COLOR_NAMES, PALETTES
 from epochal.sim.maps.options import map_rules
 
 SIDES_TILES = {72: "Tiny", 96: "Small", 128: "Medium", 192: "Large", 320: "Huge", 512: "Vast"}
 UNIT_LIMITS = (200, 400, 1200, 5000, 20_000, 50_000, 0)
 SEED_DIGITS_MAX = 9
-RANDOM_SEED_MAX = 99_999
 Choices = dict[str, dict[Any, str]]
 
 
@@ -39,12 +41,13 @@ class SetupDialog(Dialog):
     def __init__(
         self,
         preferences: Preferences,
+        navigator: Navigator,
         send: Callable[[HostRequest], None],
         start: Callable[[Skirmish], None],
         rng: random.Random,
     ) -> None:
         super().__init__("setup")
-        self._preferences, self._send, self._rng = preferences, send, rng
+        self._preferences, self._navigator, self._send, self._rng = preferences, navigator, send, rng
         self._rules = offered_rules()
         self.settings = preferences.skirmish
         self._asked: PreviewMap | None = None
@@ -54,6 +57,7 @@ class SetupDialog(Dialog):
         self.actions = {
             "choose": self._choose,
             "choose_for_seat": self._choose_for_seat,
+            "browse_civilisations": self._browse,
             "type_seed": self._type_seed,
             "new_seed": lambda _: self._randomise_seed(),
             "start_skirmish": lambda _: start(self._chosen),
@@ -61,7 +65,8 @@ class SetupDialog(Dialog):
 
     @property
     def _chosen(self) -> Skirmish:
-        return self.settings.changed(seed=int(self._seed or 0))
+        own = self._preferences.civilisations.bonuses
+        return self.settings.changed(seed=int(self._seed or 0)).with_own_civilisations(own)
 
     def reopen(self) -> None:
         """Picks a new random seed, unless the player typed one. The other settings are kept."""
@@ -80,7 +85,7 @@ class SetupDialog(Dialog):
         self._shown = self._asked, Picture(picture), preview.error
 
     def states(self) -> dict[str, ControlState]:
-        settings, is_drawn = self.settings, self._asked == self._shown[0]
+        settings, is_drawn = self._chosen, self._asked == self._shown[0]
         error = settings.problem() or (self._shown[2] if is_drawn else None)
         states = {
             "seed": ControlState(self._seed, checked=self._seed_is_random),
@@ -90,8 +95,10 @@ class SetupDialog(Dialog):
         }
         states |= {field: choice_state(names, getattr(settings, field)) for field, names in self._choices().items()}
         shades = PALETTES[self._preferences.settings.palette]
+        seat_choices = self._seat_choices()
         for number, seat in enumerate(settings.seats, 1):
-            for field, names in self._seat_choices().items():
+            states[f"seat_browse_{number}"] = ControlState()
+            for field, names in seat_choices.items():
                 shade = shades[seat.color] if field == "color" else None
                 states[f"seat_{field}_{number}"] = choice_state(names, getattr(seat, field), shade)
         # The first seat is the person's, and has a label in this place.
@@ -120,6 +127,7 @@ class SetupDialog(Dialog):
             "level": {name: f"Computer, {name}" for name in LEVELS},
             "color": {name: display_name(name) for name in COLOR_NAMES},
             "team": {0: "No team"} | {number: f"Team {number}" for number in range(1, TEAMS + 1)},
+            "civilisation": {name: name for name in civilisation_names(self._preferences.civilisations.bonuses)},
         }
 
     def _summary(self) -> str:
@@ -138,6 +146,15 @@ class SetupDialog(Dialog):
         self.settings = self.settings.with_seat(
             int(number) - 1, **{field: list(self._seat_choices()[field])[event.index]}
         )
+
+    def _browse(self, event: ControlEvent) -> None:
+        index = int(event.control.name.rpartition("_")[2]) - 1
+
+        def choose(name: str) -> None:
+            self.settings = self.settings.with_seat(index, civilisation=name)
+
+        own, name = self._preferences.civilisations, self.settings.seats[index].civilisation
+        self._navigator.open(BrowserDialog(own, self._navigator, name, choose))
 
     def _type_seed(self, event: ControlEvent) -> None:
         if len(event.text) <= SEED_DIGITS_MAX and all(letter in "0123456789" for letter in event.text):

@@ -199,7 +199,19 @@ def test_every_event_in_the_tables_has_an_action(tmp_path):
     client.press("resign")
     known |= set(client.app.menus.actions)
     client.key("Enter")
-    for name in ("settings", "keys", "close", "close", "load", "delete", "no", "back", "skirmish"):
+    for name in (
+        "settings",
+        "keys",
+        "close",
+        "close",
+        "load",
+        "delete",
+        "no",
+        "back",
+        "skirmish",
+        "seat_browse_1",
+        "new",
+    ):
         client.press(name)
         known |= set(client.app.menus.actions)
     forms = load_forms().values()

@@ -1,0 +1,1 @@
+"""The screens on which civilisations are compared, chosen and built."""
