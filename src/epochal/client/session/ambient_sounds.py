@@ -67,6 +67,7 @@ CONDITION_SOUNDS = {
     Condition.INFECTED: Sound.NANO_VIRUS,
     Condition.HEALING: Sound.HEALING,
 }
+_HEARD_CONDITIONS = int(sum(CONDITION_SOUNDS))
 
 
 class AmbientSounds:
@@ -94,19 +95,21 @@ class AmbientSounds:
             self._play_nearest(entities.compress(is_working), Sound.CHOP)
             self._play_nearest(entities.compress(is_striking & self._clashes[entities["type"]]), Sound.CLASH)
             self._play_engines(entities.compress(entities["medium"] == Medium.AIRBORNE))
-            self._play_conditions(filter_records(scene.entities, scene.entities["conditions"] != 0))
+            self._play_conditions(filter_records(scene.entities, scene.entities["conditions"] & _HEARD_CONDITIONS != 0))
 
     def _play_effects(self, effects: Columns) -> None:
         """One that lasts is played again and again, as often as its sound's cooldown allows."""
-        is_heard = (effects["kind"] < EffectKind.INVOCATION) | (effects["started_s"] > self._effects_heard_s)
+        is_repeated = (effects["kind"] < EffectKind.INVOCATION) & (self._session.scene_count % CROWD_EVERY_SCENES == 1)
+        is_heard = is_repeated | (effects["started_s"] > self._effects_heard_s)
         self._effects_heard_s = effects["started_s"].max(initial=self._effects_heard_s)
         for kind in map(EffectKind, np.unique(effects["kind"][is_heard]).tolist()):
             self._play_nearest(filter_records(effects, is_heard & (effects["kind"] == kind)), EFFECT_SOUNDS[kind])
 
     def _play_conditions(self, entities: Columns) -> None:
-        entities = entities[:: len(entities) // SAMPLE_MAX + 1]
         for condition, sound in CONDITION_SOUNDS.items():
-            self._play_nearest(entities.compress(entities["conditions"] & condition.value), sound)
+            self._play_nearest(
+                entities.take(np.flatnonzero(entities["conditions"] & condition.value)[:SAMPLE_MAX]), sound
+            )
 
     def _play_shots(self, shots: Columns) -> None:
         for kind in map(ShotKind, np.unique(shots["kind"]).tolist()):

@@ -179,7 +179,7 @@ EFFECTS: dict[Missile | ShotKind, Effect] = {
     ShotKind.LAVA: Effect(
         [
             ParticleSpec(Sprite.GLOW, FIRE, (0.42, 0.42)),
-            ParticleSpec(Sprite.BALL, (110, 40, 24, 255), (0.15, 0.15)),
+            ParticleSpec(Sprite.BALL, (255, 96, 24, 255), (0.16, 0.16)),
             *_trail(ParticleSpec(Sprite.PUFF, SOOT, (0.14, 0.4), life_s=1.4, scatter=0.1, rise=0.2), 40),
         ],
         [*_HEAVY_IMPACT, *_fireball(1.1)],

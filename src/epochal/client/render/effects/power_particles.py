@@ -50,6 +50,8 @@ _INPUTS = {
 EFFECT_PARTICLES_MAX, CONDITION_PARTICLES_MAX = 4000, 2000
 """Calamities come first in a scene, so they are the last to be left out."""
 CONDITIONS_FROM_POINTS_PER_TILE = 14
+RADIUS_POINTS_MIN = 2.5
+"""An effect that is smaller on screen is left out."""
 MARGIN_TILES = 8
 _SHOWN_CONDITIONS = sum(CONDITION_EMITTERS)
 _CONDITION_BITS = np.array(list(CONDITION_EMITTERS), np.uint16)
@@ -118,7 +120,8 @@ class PowerParticles:
     def _of_effects(self, view: ViewFrustum, effects: Columns) -> Columns:
         if not len(effects):
             return np.zeros(0, POWER_PARTICLE)
-        effects = filter_records(effects, view.contains(effects["x"], effects["y"], MARGIN_TILES))
+        is_large = effects["radius"] * view.points_per_tile >= RADIUS_POINTS_MIN
+        effects = filter_records(effects, is_large & view.contains(effects["x"], effects["y"], MARGIN_TILES))
         kinds = effects["kind"]
         return self._effects.particles(kinds, effects, np.ones(len(effects)), kinds >= EffectKind.INVOCATION)
 

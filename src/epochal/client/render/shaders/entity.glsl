@@ -19,7 +19,7 @@ in uint conditions;
 #define action codes.w
 
 const float SUBMERGED_SHARE = 0.52;  // Of a submarine's height.
-const vec3 SICKNESS = vec3(0.6, 0.8, 0.12);
+const vec3 SICKNESS = vec3(0.5, 0.72, 0.4);
 const vec3 SCORCHING = vec3(0.55, 0.16, 0.03);
 
 bool has(uint condition) {
@@ -28,7 +28,7 @@ bool has(uint condition) {
 
 // Its colour, tinted by what ails it. This shows from too far away for particles, and on any number.
 vec3 tinted_by_conditions(vec3 color) {
-    if (has(PLAGUED | INFECTED)) return mix(color, SICKNESS, 0.38 + 0.12 * sin(3.0 * time_s + float(id & 7)));
+    if (has(PLAGUED | INFECTED)) return mix(color, SICKNESS, 0.32 + 0.2 * sin(3.0 * time_s + float(id & 7)));
     return has(BURNING) ? mix(color, SCORCHING, 0.45) : color;
 }
 
