@@ -90,10 +90,6 @@ def _shield(color: Color) -> Symbol:
     return _fill(color, 50, 4, 90, 18, 86, 60, 50, 97, 14, 60, 10, 18)
 
 
-def _cross(color: Color) -> Symbol:
-    return _block(color, 35, 8, 65, 92) + _block(color, 8, 35, 92, 65)
-
-
 _EYE = _fill(WHITE, 3, 50, 26, 26, 50, 19, 74, 26, 97, 50, 74, 74, 50, 81, 26, 74)
 _SWORD = (
     _fill(STEEL, 4, 4, 22, 8, 76, 62, 62, 76, 8, 22) + _line(GOLD, 11, 56, 84, 84, 56) + _line(WOOD, 12, 76, 76, 90, 90)
@@ -174,7 +170,6 @@ ABILITY_SYMBOLS: dict[str, Symbol] = {
     "Nano Virus": _star(GREEN, 50, 50, 22, 50, 10) + _dot(GREEN, 50, 50, 30) + _paired(_dot(DARK, 38, 48, 8)),
     "Assimilate": _robot(GOLD, CYAN),
     "Refractive Cloak": _EYE + _dot(BLUE, 50, 50, 21) + _dot(DARK, 50, 50, 10) + _line(RED, 10, 14, 88, 86, 12),
-    "Heal": _cross(GREEN),
 }
 _UNKNOWN_ABILITY = _star(GOLD, 50, 54, 21, 50, 5)
 

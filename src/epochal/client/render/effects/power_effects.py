@@ -55,7 +55,7 @@ EMITTER = np.dtype(
 OWNER: Tint = (0, 0, 0, 255)
 """Stands for the colour of the player."""
 GOLD, WHITE, CRIMSON = (255, 208, 70, 255), (255, 255, 255, 255), (255, 52, 36, 255)
-GREEN, MIASMA, TOXIC = (70, 255, 110, 255), (214, 232, 70, 190), (60, 255, 150, 255)
+GREEN, MIASMA, TOXIC = (70, 255, 110, 255), (206, 240, 60, 150), (60, 255, 150, 255)
 VIOLET, ELECTRIC, VOID = (200, 110, 255, 255), (120, 160, 255, 255), (70, 36, 110, 215)
 GNAT, SWAMP, CHASM = (26, 22, 18, 255), (170, 160, 70, 120), (38, 24, 16, 255)
 RUBBLE, STORM_CLOUD, RAIN_CLOUD = (120, 96, 70, 255), (222, 228, 236, 190), (120, 132, 150, 190)
@@ -173,7 +173,7 @@ CONDITION_EMITTERS: dict[Condition, list[Emitter]] = {
         Emitter(Sprite.SPARK, GOLD, (0.3, 0.3), 4, 3, (1.35, 1.35), turns=0.5),
     ],
     Condition.HEALING: [Emitter(Sprite.CROSS, GREEN, (0.07, 0.09), 1.5, 2, (0.6, 0.6), (0.7, 1.5), 1, in_tiles=1)],
-    Condition.PLAGUED: [Emitter(Sprite.CLOUD, MIASMA, (0.4, 0.9), 2, 3, (0.3, 0.8), (0.8, 2.1))],
+    Condition.PLAGUED: [Emitter(Sprite.CLOUD, MIASMA, (0.12, 0.3), 2, 3, (0.3, 1.2), (0.8, 2.1), in_tiles=1)],
     Condition.BURNING: [
         Emitter(Sprite.PUFF, SOOT, (0.3, 0.9), 2.6, 6, (0.5, 0.8), (0.8, 2.4), scatter=1),
         Emitter(Sprite.FLAME, FIRE, (0.32, 0.18), 0.9, 16, (0.95, 0.8), (0.2, 0.8), scatter=1),
