@@ -6,6 +6,7 @@ from typing import Any
 
 from epochal.client.host.game import GUIDED_TAG
 from epochal.client.hud.tables import ControlSpec, FormSpec, LayoutSpec, load_forms
+from epochal.data.fields import LAST_EPOCH
 from lastro.lab import Interface
 
 Document = dict[str, Any]
@@ -13,7 +14,7 @@ SIZES = ((800, 600), (1280, 720), (1920, 1080), (2560, 1440))
 EDGES = ("left", "top", "right", "bottom")
 EARLY_EPOCH, LATE_EPOCH = 2, 10
 CAPITOL, BARRACKS, GATE, CITIZENS, ARMY = [16.5, 16.5], [20.5, 12.5], [12.5, 20.5], [20.5, 17.5], [17.5, 21.5]
-GRANARY = [14.0, 14.0]
+GRANARY, PRIEST, PROPHET = [14.0, 14.0], [19.0, 15.0], [23.0, 16.5]
 AIRPORT, DOCK, TRANSPORT, CARRIER = [19.0, 22.0], [24.0, 12.0], [25.5, 18.5], [28.5, 22.5]
 
 
@@ -43,7 +44,8 @@ def _screens() -> dict[str, Document]:
     citizens, options = _at(CITIZENS, do="double_click"), _click("clock/options")
     queue = [_at(CAPITOL), _click("commands/Citizen", holding=["shift"]), _see("selection/queue_1", t=0.5)]
     advancing = [_at(CAPITOL), _click("commands/Bronze Age")]
-    port = _port()
+    port, faith = _port(), _faith()
+    casting = [_at(PROPHET), _click("commands/Hurricane"), _at(TRANSPORT)]
     boarding = [citizens, _at(TRANSPORT) | {"button": "right"}, _at(TRANSPORT) | {"t": 1.5}]
     return {
         "menu": _screen({}, _see("menu/title")),
@@ -63,6 +65,9 @@ def _screens() -> dict[str, Document]:
         "late-citizens": _screen(late_town, citizens, _see("commands/House")),
         "capitol": _screen(town, *queue),
         "barracks": _screen(town, _at(BARRACKS), _see("commands/Rally")),
+        "placing": _screen(
+            town, citizens, _click("commands/House"), {"do": "hover", "at": CAPITOL}, _see("prompt/text")
+        ),
         "gate": _screen(town, _at(GATE), _see("commands/Lock")),
         "dock": _screen(port, _at(DOCK), _see("commands/Rally")),
         "transport": _screen(port, *boarding, _see("cargo/Citizen", t=2)),
@@ -76,6 +81,17 @@ def _screens() -> dict[str, Document]:
         "arrival": _screen(town, *advancing, _see("top/advance", t=1), _see("arrival/epoch", t=4))
         | {"set": {"epochs.*.time_s": 3, "advancing.buildings_required": 0}},
         "diplomacy": _screen(town, _click("map/players"), _see("diplomacy/player_2")),
+        "priest": _screen(faith, _at(PRIEST), _see("selection/status_1", t=1.1)),
+        "storm": _screen(faith, *casting, _see("production/Steer the Hurricane", t=1)),
+        "improving": _screen(
+            _town(LAST_EPOCH, ["Pandora II"]),
+            _click("map/army"),
+            _click("unit/Improve attack"),
+            _see("unit/improving", t=0.1),
+        ),
+        "messages": _screen(
+            town, _click("map/army"), *(_key(f"ctrl+{each}") for each in range(1, 8)), _see("messages/line_7")
+        ),
         "options": _screen(town, options, _see("options/title")),
         "save": _screen(town, options, _click("options/save"), _see("files/name")),
         "end": _screen(
@@ -112,6 +128,18 @@ def _port() -> Document:
     return town | {
         "map": town["map"] | {"water": [[24, 0, 12, 48]]},
         "units": [*town["units"], *({"player": "Blue", "type": name, "at": at} for name, at in added.items())],
+    }
+
+
+def _faith() -> Document:
+    town = _town(EARLY_EPOCH, [])
+    added = {"Priest": PRIEST, "Temple": [16.0, 21.0], "Coliseum": [8.0, 24.0]}
+    own: list[Document] = [{"type": name, "at": at} for name, at in added.items()]
+    own.append({"type": "Prophet", "at": PROPHET, "power": 100})
+    return town | {
+        "map": town["map"] | {"water": [[24, 0, 12, 48]]},
+        "wonders_to_win": 1,
+        "units": [*town["units"], *(each | {"player": "Blue"} for each in own)],
     }
 
 

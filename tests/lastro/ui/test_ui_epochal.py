@@ -14,6 +14,7 @@ from epochal.client.app import App
 from epochal.client.hud import hud, widgets
 from epochal.client.hud.tables import load_forms
 from epochal.lab import EpochalEngine
+from epochal.lab.ui_screens import interface
 from lastro.lab import BadInputError, run_scenario
 from lastro.lab.run.experiment import RunOptions
 from lastro.ui.clicking import click
@@ -52,15 +53,23 @@ def found(report):
     return {(each.control, each.kind) for each in report.problems}
 
 
-def test_every_screen_passes_outside_a_workspace_and_without_opengl():
+def test_every_screen_passes_outside_a_workspace_and_without_opengl(original_hud):
+    """Through the mapping, one run checks both the shipped tables and the original's."""
     done = subprocess.run(
-        [sys.executable, "-c", WITHOUT_OPENGL, "ui", "lint", "--json"], capture_output=True, text=True
+        [sys.executable, "-c", WITHOUT_OPENGL, "ui", "lint", "--json", "--reference", original_hud],
+        capture_output=True,
+        text=True,
     )
     report = json.loads(done.stdout)
     assert (done.returncode, report["verdict"], report["problems"], report["doubts"]) == (0, "pass", [], [])
     assert report["presses"] > 100
-    # The later cells of a grid, and what only the first compile shows.
-    assert [path for path in report["unseen"] if not re.search(r"_(?!1$)\d+$", path)] == ["loading/bar", "loading/note"]
+    # The later cells of a grid, what only the first compile shows, and what a player's own row lacks.
+    unseen = {path for path in report["unseen"] if not re.search(r"_(?!1$)\d+$", path)}
+    assert unseen == {"loading/bar", "loading/note", *(f"diplomacy/{name}_1" for name in ("theirs", "yours", "give"))}
+    mapping, shipped = report["mapping"], interface().tables["mapping"]
+    entries = [each for key in ("forms", "backgrounds", "controls") for each in shipped[key].values()]
+    assert mapping["compared"] == sum("ours" in each for each in entries) > 80 and mapping["unmapped"] == ["a menu"]
+    assert len(mapping["accepted"]) == sum(len(each.get("accept", ())) for each in entries), "one is not needed"
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@
 import sys
 
 COMMAND_KEY = "Cmd" if sys.platform == "darwin" else "Ctrl"
+ARMOR = "armor_"
+ATTRIBUTE_NAMES = {"hp": "Health", "flight_time": "Fuel"}
 
 
 def format_time(time_s: float) -> str:
@@ -30,6 +32,12 @@ def capitalise(text: str) -> str:
 
 def display_name(name: str) -> str:
     return capitalise(name.replace("_", " "))
+
+
+def attribute_name(attribute: str) -> str:
+    if attribute.startswith(ARMOR):
+        return f"{attribute.removeprefix(ARMOR).capitalize()} armour"
+    return ATTRIBUTE_NAMES.get(attribute, attribute.capitalize())
 
 
 def platform_keys(text: str) -> str:

@@ -20,6 +20,7 @@ MARGIN_TILES = 0.01
 CONFIRM_S = 4
 TARGET_PROMPTS = {
     "populate": "Click a town or a granary to populate",
+    "convert": "Click an enemy to convert",
     "board": "Click a transport, a fortress or an air base",
 }
 """The pending orders that need an entity as their target."""
@@ -31,9 +32,10 @@ class PendingOrder:
 
     verb: str
     type: str | None = None
-    """The building's type for a build order, or a plane of the family whose rally point is set."""
+    """The building's type for a build order, an ability's name, or a plane of the family whose rally point is set."""
     planes: tuple[int, ...] = ()
     """The parked planes to launch. They are not on the map, so they cannot be the selection."""
+    storm: int | None = None
 
     @property
     def building(self) -> str | None:
@@ -41,14 +43,19 @@ class PendingOrder:
 
 
 def order_by_context(session: GameSession, position: Position, target: np.void | None, modifiers: Modifiers) -> None:
-    """Handles a right click: attacks, works, boards, moves or sets a rally point, depending on the target."""
+    """Handles a right click: attacks, converts, works, boards, moves or sets a rally point, by the target."""
     units = session.selected_entities[session.is_own(session.selected_entities, EntityKind.UNIT)]
-    if not len(units):
+    if not len(session.selected) and session.hud_state.storms:
+        _steer(session, None, position)
+    elif not len(units):
         _order_buildings(session, position, target)
     elif modifiers.command or target is None:
         march(session, position, modifiers)
     elif _is_enemy(session, target):
-        _order_on_target(session, "attack", units, target, modifiers)
+        converts = _should_convert(session, units, target)
+        _order_on_target(session, "convert", units[converts], target, modifiers)
+        if session.types.is_armed[units["type"]].any() or not converts.any():
+            _order_on_target(session, "attack", units[~converts], target, modifiers)
     else:
         for verb, types in _verbs_for(session, target):
             is_able = types[units["type"]]
@@ -73,6 +80,10 @@ def give_pending_order(
     verb, types = pending_order.verb, session.types
     if verb == "rally":
         _rally(session, position, target, pending_order.type)
+    elif verb == "steer":
+        _steer(session, pending_order.storm, position)
+    elif verb == "cast" and pending_order.type:
+        _cast(session, pending_order.type, position, target, modifiers)
     elif verb == "unload":
         _order_to_position(session, verb, session.own_selected(types.is_transport), position, modifiers)
     elif verb == "launch":
@@ -80,7 +91,8 @@ def give_pending_order(
     elif verb in TARGET_PROMPTS and target is None:
         session.notify(Notification(TARGET_PROMPTS[verb], NotificationKind.REFUSED))
     elif verb in TARGET_PROMPTS and target is not None:
-        _order_on_target(session, "board" if types.is_transport[target["type"]] else verb, units, target, modifiers)
+        is_garrison = verb == "populate" and types.is_transport[target["type"]]
+        _order_on_target(session, "board" if is_garrison else verb, units, target, modifiers)
     elif verb == "attack_move" and target is not None and _is_enemy(session, target):
         _order_on_target(session, "attack", units, target, modifiers)
     else:
@@ -115,7 +127,36 @@ def clamp_to_map(session: GameSession, position: Position) -> Position:
 
 
 def _is_enemy(session: GameSession, target: np.void) -> bool:
-    return bool(session.opened.enemies >> int(target["player"]) & 1)
+    return session.is_enemy(int(target["player"]))
+
+
+def _should_convert(session: GameSession, units: Columns, target: np.void) -> Columns:
+    """Returns a mask of the units that a right click sends to convert an enemy.
+
+    Priests by themselves always try, so that the player is told why they cannot. In an army they leave buildings alone.
+    """
+    types, converts = session.types, np.zeros(len(units), bool)
+    is_alone = not types.is_armed[units["type"]].any()
+    for can_convert, convertible in types.conversions:
+        if is_alone or (convertible[target["type"]] and target["kind"] == EntityKind.UNIT):
+            converts |= can_convert[units["type"]]
+    return converts
+
+
+def _cast(session: GameSession, name: str, position: Position, target: np.void | None, modifiers: Modifiers) -> None:
+    """A click beside a target is enough, since the simulation takes the nearest that the ability affects."""
+    ability, own = session.rules.abilities[name], session.own_selected()
+    is_fighter = target is not None and target["kind"] in (EntityKind.UNIT, EntityKind.BUILDING)
+    if target is not None and is_fighter and ability.aim == "target":
+        session.order("cast", own, type=name, target=int(target["id"]), queue=modifiers.shift)
+    else:
+        session.order("cast", own, type=name, to=list(clamp_to_map(session, position)), queue=modifiers.shift)
+    session.add_ring(position, ATTACK_COLOR)
+
+
+def _steer(session: GameSession, storm: int | None, position: Position) -> None:
+    session.order_as_player("steer", to=list(clamp_to_map(session, position)), id=storm)
+    session.add_ring(position, ATTACK_COLOR)
 
 
 def _verbs_for(session: GameSession, target: np.void) -> Iterator[tuple[str, Columns]]:

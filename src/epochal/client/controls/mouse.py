@@ -122,7 +122,7 @@ class MouseController:
         `pointer` is None over the HUD or outside the window.
         """
         session, self._pointer = self._session, pointer
-        if self.pending_order and not session.is_own(session.type_samples).any():
+        if self.pending_order and not self._can_be_given(self.pending_order):
             self.set_pending_order(None)
         preview_request = PreviewPlacement()
         if pointer and self._building:
@@ -149,7 +149,22 @@ class MouseController:
                 placement.reason is None,
                 [placement.gate_links] if placement.gate_links else _links(placement.centres),
             )
-        return Overlay(session.selected, self._hovered, ghost, (*session.markers(), *self._facing_arrow()))
+        return Overlay(
+            session.selected, self._hovered, ghost, (*session.markers(), *self._facing_arrow(), *self._aim())
+        )
+
+    def _can_be_given(self, order: PendingOrder) -> bool:
+        if order.storm:
+            return any(each.id == order.storm for each in self._session.hud_state.storms)
+        return bool(self._session.is_own(self._session.type_samples).any())
+
+    def _aim(self) -> list[Marker]:
+        """Returns a ring round the ground that the pending ability would reach."""
+        order = self.pending_order
+        ability = self._session.rules.abilities.get(order.type or "") if order else None
+        if not (ability and ability.aim == "position" and self._pointer):
+            return []
+        return [Marker(*self._position_at(self._pointer), click_orders.ATTACK_COLOR, radius=ability.radius_tiles)]
 
     def _facing(self) -> Position | None:
         """Returns a right drag's vector on the map, once it is long enough to be meant."""

@@ -86,7 +86,6 @@ class HostedGame:
             scene=self._scene_builder.scene(),
             player_names=[each.name or "Nature" for each in state.python_state.players],
             player=player,
-            enemies=state.world.players[player or 0].enemies,
             home=self._start_position(),
             groups=dict(self.client_state.groups),
             is_showcase=is_showcase,
@@ -102,6 +101,7 @@ class HostedGame:
     def step(self) -> None:
         self.match.step()
         self._scene_builder.note_casts()
+        self._notifier.note_events()
         self._collect_rejections()
 
     def collect_messages(self) -> list[HostMessage]:

@@ -155,12 +155,22 @@ class GameOpened:
     player_names: list[str]
     player: int | None
     """None for a spectator."""
-    enemies: int
-    """A bit mask, by player number."""
     home: Position
     groups: dict[int, Ids]
     is_showcase: bool
     is_guided: bool = False
+
+
+@dataclass(frozen=True)
+class ImprovementOffer:
+    """The levels of one improvement, and the price of the next."""
+
+    level: int
+    queued: int
+    price: tuple[int, ...]
+    time_s: float
+    reason: str | None
+    """Why the next level cannot be bought, or None."""
 
 
 @dataclass(frozen=True)
@@ -170,6 +180,7 @@ class Stat:
     attribute: str
     """Such as `hp`, `range` or `armor_gun`."""
     value: float
+    offer: ImprovementOffer | None = None
 
 
 @dataclass(frozen=True)
@@ -190,6 +201,8 @@ class TypeProfile:
     stats: tuple[Stat, ...]
     strong: tuple[Matchup, ...]
     weak: tuple[Matchup, ...]
+    points_left: int | None = None
+    """None unless the player can improve it."""
 
 
 @dataclass(frozen=True)
@@ -216,6 +229,26 @@ class QueueEntry:
     left_s: int | None
     """Until the first is ready. None while all wait behind others."""
     buildings: tuple[int, ...]
+    attribute: str | None = None
+    """For an improvement. `name` is then the type."""
+
+
+@dataclass(frozen=True)
+class Storm:
+    """One of the player's storms, which can be steered."""
+
+    id: int
+    name: str
+    share_left: float
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A status of the selected entity."""
+
+    name: str
+    """A `StatusKind` in lower case, or the ability that has infected it."""
+    strength: float = 0
 
 
 @dataclass(frozen=True)
@@ -227,6 +260,10 @@ class PlayerStanding:
     is_defeated: bool
     score: int | None
     """None if the two do not share their sight."""
+    civilisation: str | None
+    calls_player_ally: bool
+    wonder_left_s: int | None
+    """Until its side wins by its wonders."""
 
 
 @dataclass(frozen=True)
@@ -262,12 +299,21 @@ class HudState:
     production: tuple[QueueEntry, ...] = ()
     """All that the player has queued, selected or not."""
     standings: tuple[PlayerStanding, ...] = ()
+    enemies: int = 0
+    """Those whom the player calls enemies, as a bit mask by player number."""
+    tribute_fee: int = 0
+    """On the least tribute."""
+    storms: tuple[Storm, ...] = ()
+    powers: dict[str, int] = field(default_factory=dict)
+    """For each ability of the selection, the most power that one of its casters has."""
     profile: TypeProfile | None = None
     """That of the commonest selected type that fights."""
     farm_plots: tuple[Position, ...] = ()
     """The free plots of the selected granaries."""
     details: tuple[str, ...] = ()
-    """Lines of text about the selected entity, if there is exactly one."""
+    """Lines of text about the selected entity, if there is exactly one. So it is with the next two."""
+    power_share: float | None = None
+    conditions: tuple[Condition, ...] = ()
     options: tuple[ProductionOption, ...] = ()
     queue: tuple[QueueEntry, ...] = ()
     cargo: tuple[CargoEntry, ...] = ()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pygame
 
-from epochal.client.art.model import Model
+from epochal.client.art.portraits import Subject
 from epochal.client.world.scene import Color
 
 RelativePoint = tuple[float, float]
@@ -18,7 +18,7 @@ RowDetails = tuple[str, pygame.Surface | None]
 class Icon:
     """A portrait, a glyph, or a portrait with a glyph as its badge."""
 
-    model: Model | None = None
+    model: Subject | None = None
     color: Color = (255, 255, 255)
     glyph: str = ""
 

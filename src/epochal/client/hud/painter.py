@@ -6,8 +6,7 @@ from itertools import pairwise
 
 import pygame
 
-from epochal.client.art.model import Model
-from epochal.client.art.portraits import portrait
+from epochal.client.art.portraits import Subject, portrait
 from epochal.client.hud import theme
 from epochal.client.hud.theme import TEXT_STYLES, BoxStyle
 from epochal.client.world.scene import Color
@@ -47,7 +46,7 @@ class Painter:
         fitted = picture if picture.get_size() == area.size else pygame.transform.smoothscale(picture, area.size)
         self._surface.blit(fitted, area)
 
-    def portrait(self, model: Model, color: Color, box: Box) -> None:
+    def portrait(self, model: Subject, color: Color, box: Box) -> None:
         area = self._pixels(box)
         picture = _portrait(model, color, min(area.size))
         self._surface.blit(picture, picture.get_rect(center=area.center))
@@ -123,5 +122,5 @@ def _render_text(font: pygame.font.Font, text: str, color: Color) -> pygame.Surf
 
 
 @lru_cache(maxsize=1024)
-def _portrait(model: Model, color: Color, side_pixels: int) -> pygame.Surface:
+def _portrait(model: Subject, color: Color, side_pixels: int) -> pygame.Surface:
     return theme.surface_of(portrait(model, color, side_pixels))

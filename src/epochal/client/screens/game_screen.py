@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice
 from operator import is_not
 
 import numpy as np
@@ -11,21 +12,28 @@ from epochal.client.controls import click_orders
 from epochal.client.controls.camera_movement import CameraController
 from epochal.client.controls.mouse import MouseController
 from epochal.client.controls.shortcuts import Shortcuts
-from epochal.client.host.messages import NotificationKind
+from epochal.client.host.messages import NotificationKind, QueueEntry
 from epochal.client.hud import theme
 from epochal.client.hud.control_state import ControlState, HudContent, Tooltip
 from epochal.client.hud.hud import DrawnControl
 from epochal.client.hud.input import ControlEvent
 from epochal.client.screens.minimap import Minimap
+from epochal.client.screens.panels.ability_buttons import POWER_COLOR
+from epochal.client.screens.panels.command_buttons import CommandButton
 from epochal.client.screens.panels.command_grid import CommandGrid
-from epochal.client.screens.panels.diplomacy_panel import diplomacy_states
+from epochal.client.screens.panels.diplomacy_panel import (
+    countdown_states,
+    diplomacy_states,
+    press_relation,
+    press_tribute,
+)
 from epochal.client.screens.panels.group_bar import GroupBar
-from epochal.client.screens.panels.help_panel import help_form
+from epochal.client.screens.panels.help_panel import help_form, prompt_states, shortened
 from epochal.client.screens.panels.lessons import Lessons
 from epochal.client.screens.panels.production_bar import arrival_states, epoch_states, production_states
 from epochal.client.screens.panels.resource_bar import resource_states
 from epochal.client.screens.panels.selection_panel import cargo_states, selection_states
-from epochal.client.screens.panels.unit_panel import unit_states
+from epochal.client.screens.panels.unit_panel import press_improvement, unit_states
 from epochal.client.session.ambient_sounds import AmbientSounds
 from epochal.client.session.game_session import SPEEDS, GameSession
 from epochal.client.session.picking import ids_of
@@ -34,10 +42,13 @@ from epochal.sim.commands.schema import COUNT_MAX
 MESSAGE_SHOWN_S = 7
 ARRIVAL_SHOWN_S = 5
 MESSAGE_LENGTH_MAX = 90
+TALL_WINDOW_POINTS, LINES_ABOVE_LONG_HELP = 720, 5
+"""In a lower window, the larger tooltip reaches up into the messages."""
 MESSAGE_COLORS = {
     NotificationKind.REFUSED: theme.WARNING,
     NotificationKind.ATTACKED: theme.WARNING,
-    NotificationKind.EPOCH: theme.GOLD,
+    **dict.fromkeys((NotificationKind.EPOCH, NotificationKind.WONDER, NotificationKind.DIPLOMACY), theme.GOLD),
+    NotificationKind.CONVERTED: POWER_COLOR,
 }
 SCORE = Tooltip("Score", "A point for every ten resources in your stock, units, buildings, researches and advances.")
 
@@ -62,7 +73,10 @@ class GameScreen:
             "cancel": self._cancel,
             "send_out": self._send_out,
             "use_group": self._groups.press,
-            "go_to_producer": self._go_to_producer,
+            "use_production": self._press_production,
+            "improve": lambda event: press_improvement(session, event),
+            "set_relation": lambda event: press_relation(session, event),
+            "give_tribute": lambda event: press_tribute(session, event),
             "select_gatherers": self._select_gatherers,
             "next_idle": lambda event: self.shortcuts.next_idle(event.modifiers),
             "select_army": lambda _: self.shortcuts.select_army(),
@@ -81,8 +95,12 @@ class GameScreen:
             states["groups"] = self._groups.states()
         if not session.open_panel:
             states |= self._news()
-        if tooltip := self._tooltip(hovered):
-            states |= help_form(session, tooltip, hovered.hotkey if hovered else None)
+        if hovered and hovered.state.tooltip:
+            states |= help_form(session, hovered.state.tooltip, hovered.hotkey)
+            if "long_help" in states and "messages" in states and session.camera.size[1] < TALL_WINDOW_POINTS:
+                states["messages"] = dict(islice(states["messages"].items(), LINES_ABOVE_LONG_HELP))
+        elif tooltip := self._pending_tooltip():
+            states["prompt"] = prompt_states(session, tooltip)
         return states
 
     def _panels(self) -> HudContent:
@@ -105,8 +123,8 @@ class GameScreen:
         if hud_state.stock and session.player:
             lit = lesson.button if lesson and not self.mouse.pending_order else None
             yield "commands", {name: _lit_if(state, lit) for name, state in self._grid.states().items()}
-        if hud_state.production:
-            yield "production", production_states(session)
+        if hud_state.production or hud_state.storms:
+            yield "production", production_states(session, self.mouse.pending_order)
         if session.open_panel:
             yield "diplomacy", diplomacy_states(session)
             return
@@ -116,6 +134,8 @@ class GameScreen:
             yield "unit", unit_states(session, hud_state.profile)
         if lesson:
             yield "lesson", self._lessons.states(lesson)
+        elif countdowns := countdown_states(session):
+            yield "countdowns", countdowns
 
     def _clock(self, frames_per_s: float) -> dict[str, ControlState]:
         session, keys = self.session, self.session.keys
@@ -160,7 +180,9 @@ class GameScreen:
         since_s = -MESSAGE_SHOWN_S if self.shortcuts.shows_history else session.wall_s - MESSAGE_SHOWN_S
         if recent := [each for each in session.messages if each.wall_s > since_s]:
             forms["messages"] = {
-                f"line_{index}": ControlState(_shortened(each.text), color=MESSAGE_COLORS.get(each.kind))
+                f"line_{index}": ControlState(
+                    shortened(each.text, MESSAGE_LENGTH_MAX), color=MESSAGE_COLORS.get(each.kind)
+                )
                 for index, each in enumerate((each.notification for each in recent), 1)
             }
         arrivals = (each for each in recent if each.notification.kind == NotificationKind.EPOCH)
@@ -168,23 +190,25 @@ class GameScreen:
             forms["arrival"] = arrival_states(session)
         return forms
 
-    def _tooltip(self, hovered: DrawnControl | None) -> Tooltip | None:
-        """Returns the tooltip of the control under the pointer, or else that of the pending order."""
-        if hovered and hovered.state.tooltip:
-            return hovered.state.tooltip
-        forms = self._panels()
-        active = (each for form in ("cargo", "commands") for each in forms.get(form, {}).values() if each.checked)
-        tooltip = next((state.tooltip for state in active), None) if self.mouse.pending_order else None
-        if tooltip and (placement := self.session.hud_state.placement):
-            price = tuple(each * len(placement.centres) for each in tooltip.price)
-            # Only the first paragraph, since the larger form would hide the ground that is being chosen.
-            return replace(tooltip, text=tooltip.text.partition("\n")[0], price=price, reason=placement.reason)
-        return tooltip
+    def _pending_tooltip(self) -> Tooltip | None:
+        """Returns the tooltip of the button whose order awaits its target."""
+        if not self.mouse.pending_order:
+            return None
+        states = (
+            each for form in ("production", "cargo", "commands") for each in self._panels().get(form, {}).values()
+        )
+        return next((each.tooltip for each in states if each.checked and not _is_a_setting(each)), None)
 
-    def _go_to_producer(self, event: ControlEvent) -> None:
-        session = self.session
-        for entry in (each for each in session.hud_state.production if each.name == event.control.state.payload):
-            session.select(np.array(entry.buildings))
+    def _press_production(self, event: ControlEvent) -> None:
+        session, payload, entities = self.session, event.control.state.payload, self.session.scene.entities
+        if isinstance(payload, click_orders.PendingOrder):
+            self.mouse.set_pending_order(payload)
+        elif isinstance(payload, QueueEntry):
+            if payload.attribute:
+                is_alike = entities["type"] == session.type_names.index(payload.name)
+                session.select(ids_of(entities[session.is_own(entities) & is_alike]))
+            else:
+                session.select(np.array(payload.buildings))
             session.look_at(session.selected_entities)
 
     def _select_gatherers(self, event: ControlEvent) -> None:
@@ -198,7 +222,9 @@ class GameScreen:
 
     def _cancel(self, event: ControlEvent) -> None:
         count = COUNT_MAX if event.modifiers.shift else 1
-        self.session.order("cancel", self.session.selected_producers(), type=event.control.state.payload, count=count)
+        entry = event.control.state.payload
+        assert isinstance(entry, QueueEntry)
+        self.session.order("cancel", self.session.selected_producers(), type=entry.name, count=count)
 
     def _send_out(self, event: ControlEvent) -> None:
         if isinstance(order := event.control.state.payload, click_orders.PendingOrder):
@@ -214,9 +240,10 @@ class GameScreen:
             self.session.camera.focus = position
 
 
+def _is_a_setting(state: ControlState) -> bool:
+    """Whether it is a stance or a formation, whose button is lit with no order pending."""
+    return isinstance(state.payload, CommandButton) and not state.payload.needs_target
+
+
 def _lit_if(state: ControlState, title: str | None) -> ControlState:
     return replace(state, checked=True) if state.tooltip and state.tooltip.name == title else state
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= MESSAGE_LENGTH_MAX else text[: MESSAGE_LENGTH_MAX - 1] + "…"

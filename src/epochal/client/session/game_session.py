@@ -45,6 +45,9 @@ NOTIFICATION_SOUNDS = {
     NotificationKind.TRAINED: Sound.TRAINED,
     NotificationKind.RESEARCHED: Sound.RESEARCHED,
     NotificationKind.EPOCH: Sound.EPOCH,
+    NotificationKind.TRIBUTE: Sound.BUILT,
+    NotificationKind.DIPLOMACY: Sound.ALERT,
+    NotificationKind.WONDER: Sound.WONDER,
 }
 
 
@@ -168,6 +171,14 @@ class GameSession:
             self.send(messages.SubmitCommand({"do": verb, "units": ids, **fields}))
             self.play(Sound.ORDER)
 
+    def order_as_player(self, verb: str, **fields: Any) -> None:
+        """Gives a command that is the player's own, and no unit's."""
+        if self.player and not self.ended:
+            self.send(messages.SubmitCommand({"do": verb, "player": self.opened.player_names[self.player], **fields}))
+
+    def is_enemy(self, player: int) -> bool:
+        return bool(self.hud_state.enemies >> player & 1)
+
     def notify(self, notification: Notification) -> None:
         if notification.kind in NOTIFICATION_SOUNDS:
             self.play(NOTIFICATION_SOUNDS[notification.kind])
@@ -176,7 +187,7 @@ class GameSession:
         if self.messages and self.messages[-1].notification == notification:
             self.messages.pop()
         self.messages.append(PostedNotification(notification, self.wall_s))
-        if notification.kind == NotificationKind.ATTACKED:
+        if notification.position:
             self.last_alert = self.messages[-1]
 
     def add_ring(self, position: Position, color: Color) -> None:

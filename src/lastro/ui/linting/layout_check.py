@@ -26,8 +26,9 @@ def check_layout(view: View, suspects: Collection[str]) -> Iterator[LintProblem]
             yield LintProblem("off_screen", each.path, f"{show_rectangle(each.control.rectangle)} leaves the window")
         if each.control.clipped:
             yield LintProblem("clipped", each.path, f"{quote(each.control.text)} does not fit")
-    for lower, upper in combinations(shown, 2):
-        if _overlap(lower, upper):
+    for (lower, under), (upper, over) in combinations([(each, sides(each.control.rectangle)) for each in shown], 2):
+        is_near = under[0] < over[2] and over[0] < under[2] and under[1] < over[3] and over[1] < under[3]
+        if is_near and _overlap(lower, upper):
             yield _overlap_problem(lower, upper, suspects)
 
 

@@ -24,7 +24,7 @@ class MappingEntry(StrictModel):
     """What one form, background or control of the original has become."""
 
     ours: str | None = None
-    """A form, or a control as a click would name it. None if the engine has nothing for it."""
+    """FORM or FORM/CONTROL, where a text or a title may stand for the name. None if the engine has nothing for it."""
     accept: dict[Difference, str] = {}
     """For each deliberate difference, a key of `reasons`."""
 

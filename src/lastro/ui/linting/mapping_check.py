@@ -1,7 +1,7 @@
 """Checks a live control tree against an original's tables, through the engine's mapping."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lastro.lab.ui_driver.hit_testing import ShownControl, matching_controls, normalise_control_name
 from lastro.lab.ui_model import Rectangle, View
@@ -40,23 +40,20 @@ class MappingChecker:
         self.size = mapping.size[0], mapping.size[1]
         self._mapping, self._tolerance_pixels, self._rows = mapping, tolerance_pixels, rows_by_id(reference)
         self._entries = {name: entry for name, entry in mapping.entries() if name in self._rows}
+        self._checked: dict[str, dict[str, list[LintProblem]]] = {}
         self._found: dict[str, ProblemList] = {}
         """By the name of each row whose counterpart has been seen."""
 
     def check(self, view: View, screen: str) -> None:
         if tuple(view.size) != self.size:
             return
-        forms = {normalise_control_name(each.name): each for each in view.forms}
-        for name, entry in self._entries.items():
-            if not entry.ours or normalise_control_name(entry.ours.partition("/")[0]) not in forms:
-                continue
-            if form := forms.get(normalise_control_name(entry.ours)):
-                problems = list(self._check_place(entry.ours, form.rectangle, self._rows[name], view))
-            elif shown := matching_controls(view, entry.ours):
-                problems = list(self._check_control(entry.ours, shown[0], self._rows[name], view))
-            else:
-                continue
-            self._found.setdefault(name, ProblemList()).add(problems, screen, "{}x{}".format(*self.size))
+        for form in view.forms:
+            # Most views differ from an earlier one only in a tooltip.
+            key = repr((form, view.scale))
+            if key not in self._checked:
+                self._checked[key] = dict(self._check_form(replace(view, forms=[form])))
+            for name, problems in self._checked[key].items():
+                self._found.setdefault(name, ProblemList()).add(problems, screen, "{}x{}".format(*self.size))
 
     def doubts(self) -> list[str]:
         absent = [name for name, _ in self._mapping.entries() if name not in self._rows]
@@ -69,12 +66,23 @@ class MappingChecker:
         for name, entry in self._entries.items():
             for problem in self._differences(name, entry, is_whole=is_whole):
                 problem.detail += f" ({name}, {self._rows[name].row.label!r})"
-                reasons: dict[str, str] = dict(self._mapping.accept | entry.accept)  # type: ignore[arg-type]
+                reasons: dict[str, str] = dict([*self._mapping.accept.items(), *entry.accept.items()])
                 if why := self._mapping.reasons.get(reasons.get(problem.kind, "")):
                     accepted.append(AcceptedDifference(problem.kind, problem.control, problem.detail, why))
                 else:
                     problems.append(problem)
         return problems, MappingReport(len(self._found), self._mapping.within_percent, accepted, self._unmapped())
+
+    def _check_form(self, view: View) -> Iterator[tuple[str, list[LintProblem]]]:
+        [form] = view.forms
+        for name, entry in self._entries.items():
+            form_name, _, control = (ours := entry.ours or "").partition("/")
+            if normalise_control_name(form_name) != normalise_control_name(form.name):
+                continue
+            if not control:
+                yield name, list(self._check_place(ours, form.rectangle, self._rows[name], view))
+            elif shown := matching_controls(view, ours):
+                yield name, list(self._check_control(ours, shown[0], self._rows[name], view))
 
     def _differences(self, name: str, entry: MappingEntry, *, is_whole: bool) -> Iterator[LintProblem]:
         if name in self._found:

@@ -250,7 +250,7 @@ def test_an_order_in_a_pause_shows_at_once(tmp_path):
     client = ClientDriver.with_entities(tmp_path, CAPITOL)
     client.key("F3", "H", "C")
     client.wait(2)
-    assert client.match.tick == 1 and client.control("queue_1").state.payload == "Citizen"
+    assert client.match.tick == 1 and client.control("queue_1").state.payload.name == "Citizen"
 
 
 def test_the_more_numerous_of_a_mixed_selection_have_the_buttons(tmp_path):

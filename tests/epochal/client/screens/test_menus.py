@@ -180,13 +180,19 @@ def test_every_option_has_a_button_a_key_of_its_own_and_a_tip_that_fits(tmp_path
     for entity in client.session.scene.entities:
         client.session.select(np.array([entity["id"]], np.int64))
         client.app.update(0)
-        slots = [each for each in client.app.hud.drawn() if each.name.startswith("slot")]
-        assert set(client.session.hud_state.options) <= {each.state.payload for each in slots}
-        keys = [each.hotkey for each in slots]
-        assert len(keys) == len(set(keys)) and not {"H", None} & set(keys)
-        for slot in slots:
-            client.hover(slot.name)
-            assert not [(each.name, each.text) for each in client.app.hud.drawn() if each.is_clipped]
+        offered = set()
+        for _ in range(3):
+            slots = [each for each in client.app.hud.drawn() if each.name.startswith("slot")]
+            offered |= {each.state.payload for each in slots}
+            keys = [each.hotkey for each in slots]
+            assert len(keys) == len(set(keys)) and not {"H", None} & set(keys)
+            for slot in slots:
+                client.hover(slot.name)
+                assert not [(each.name, each.text) for each in client.app.hud.drawn() if each.is_clipped]
+            if offered >= set(client.session.hud_state.options):
+                break
+            client.press(next(each.name for each in slots if each.state.payload == "next page"))
+        assert offered >= set(client.session.hud_state.options)
 
 
 def test_every_event_in_the_tables_has_an_action(tmp_path):

@@ -82,7 +82,8 @@ def test_gatherers_are_counted_and_selected_and_raise_the_score(tmp_path):
     client.key("Tab")
     client.click(23.5, 18.5, button=3)
     client.key("H")
-    client.wait(25)
+    client.match.run_to(500)
+    client.wait(0.05)
     assert texts(client, "gatherers_")[:2] == ["0 on food", "1 on wood"]
     client.press("gatherers_2")
     assert client.control("name").text == "Citizen"

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 from epochal.client.host.messages import Matchup
 from epochal.data.objects import Building, Unit
+from epochal.sim.combat.damage import level_damage
 from epochal.sim.kernel.access import has_bit
-from epochal.sim.kernel.constants import FAMILY_SLOTS, HP, NATURE, RATIO_ONE
+from epochal.sim.kernel.constants import HP, NATURE
 from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.state import GameState
@@ -96,11 +97,8 @@ class Counters:
     def _damage(self, attacker: TypeStats, target: TypeStats) -> int:
         if not has_bit(attacker.harms, target.family):
             return 0
-        constants, amount = self._state.world.constants, attacker.attack
-        if target.attack > 0 and has_bit(attacker.counters, target.weapon):
-            amount = amount * constants.counter_ratio // RATIO_ONE
-        amount = amount * constants.damage_ratio[attacker.attack_type * FAMILY_SLOTS + target.family] // RATIO_ONE
-        return max(amount - target.armor[attacker.weapon], constants.least_damage)
+        world = self._state.world
+        return max(level_damage(world, attacker, target), world.constants.least_damage)
 
 
 def _can_meet(own: object, other: Unit) -> bool:

@@ -8,13 +8,15 @@ import numpy as np
 
 from epochal.client.host.hud_data.placement_preview import free_farm_plots, preview_placement
 from epochal.client.host.hud_data.production_options import ProductionMenu
-from epochal.client.host.hud_data.selection_details import cargo_entries, detail_lines
+from epochal.client.host.hud_data.selection_details import cargo_entries, conditions, detail_lines, power_share
 from epochal.client.host.hud_data.standings import read_standings
 from epochal.client.host.hud_data.type_profiles import TypeProfiles
-from epochal.client.host.messages import HudState, Ids, Position, PreviewPlacement, QueueEntry
+from epochal.client.host.messages import HudState, Ids, Position, PreviewPlacement, QueueEntry, Storm
 from epochal.data.fields import RESOURCES
+from epochal.sim.commands.diplomacy import tribute_fee
+from epochal.sim.economy.availability import latest_type
 from epochal.sim.kernel.access import find_entity
-from epochal.sim.kernel.constants import SECOND_US, SLOTS, TILE
+from epochal.sim.kernel.constants import SECOND_US, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Job, Task
 from epochal.sim.kernel.records import as_array
@@ -45,12 +47,16 @@ class HudReader:
             owner = int(state.column("player", selected[:1]).sum())
             hud_state = _economy_of(state, owner) if owner else HudState(int(public_status(state)["epoch"].max()))
             hud_state = replace(hud_state, cargo=cargo_entries(state, selected))
-        only = find_entity(state.world, int(selected[0])) if len(selected) == 1 else None
+        profile, standings = self._profiles.of_selection(selected), read_standings(state, player, scores)
+        hud_state = replace(hud_state, profile=profile, standings=standings)
+        if len(selected) != 1:
+            return hud_state
+        only = find_entity(state.world, int(selected[0]))
         return replace(
             hud_state,
-            details=() if only is None else tuple(detail_lines(state, only, visibility)),
-            profile=self._profiles.of_selection(selected),
-            standings=read_standings(state, player, scores),
+            details=tuple(detail_lines(state, only, visibility)),
+            power_share=power_share(state, only, visibility),
+            conditions=tuple(conditions(state, only)),
         )
 
     def _own_state(self, player: int, own: Ids) -> HudState:
@@ -69,6 +75,10 @@ class HudReader:
         hud_state = replace(
             _economy_of(state, player),
             options=ProductionMenu(state, player, self._profiles).options_for(finished_types),
+            enemies=state.world.players[player].enemies,
+            tribute_fee=tribute_fee(state, player, state.rules.diplomacy.tribute_step),
+            storms=tuple(_storms(state, player)),
+            powers=_powers(state, own),
             queue=_queue(state, workshops),
             cargo=cargo_entries(state, own),
             farm_plots=free_farm_plots(state, player, finished[state.stat("role", finished) == EntityRole.GRANARY]),
@@ -98,8 +108,34 @@ def _economy_of(state: GameState, player: int) -> HudState:
         idle_citizens=ids[is_idle & (roles == EntityRole.CITIZEN.value)],
         idle_soldiers=ids[is_idle & ((roles == EntityRole.SOLDIER.value) | (roles == EntityRole.HERO.value))],
         gatherers=tuple(gatherers[resources == each] for each in range(len(RESOURCES))),
-        production=_queue(state, {building: each for building, each in queues if each.player == player}),
+        production=(
+            *_queue(state, {building: each for building, each in queues if each.player == player}),
+            *_improvements(state, player),
+        ),
     )
+
+
+def _improvements(state: GameState, player: int) -> Iterator[QueueEntry]:
+    for line, queue in state.python_state.players[player].improving.items():
+        for entry in _queue(state, {0: queue}):
+            yield replace(entry, name=latest_type(state, player, line), attribute=entry.name, buildings=())
+
+
+def _storms(state: GameState, player: int) -> Iterator[Storm]:
+    for each in state.python_state.active_abilities:
+        ability = state.rules.abilities[each.name]
+        if each.player == player and ability.kind == "area" and ability.speed_tiles_per_s:
+            age_s = (state.counters.tick - each.start_tick) / TICKS_PER_S
+            yield Storm(each.id, each.name, round(1 - age_s / max(ability.duration_s, age_s, 1), 2))
+
+
+def _powers(state: GameState, own: Ids) -> dict[str, int]:
+    casters, powers = own[state.stat("abilities", own) != 0], dict[str, int]()
+    types, power = state.column("type", casters), state.column("power", casters)
+    for number in np.unique(types):
+        for name in state.rules.units[state.type_names[number]].abilities:
+            powers[name] = max(powers.get(name, 0), int(power[types == number].max()))
+    return powers
 
 
 def _common_value(values: Ids) -> int | None:
@@ -124,7 +160,8 @@ def _queue(state: GameState, workshops: Mapping[int, ProductionQueue]) -> tuple[
         item, left_us = workshop.items[0], max(workshop.due_us - state.now_us, 0)
         own = -(-left_us // SECOND_US), round(1 - left_us / max(item.time_us, 1), 2)
         progress[item.name] = min(progress.get(item.name, own), own)
-    entries = ((name, ids, *progress.get(name, (None, 0))) for name, ids in buildings.items())
-    return tuple(
-        QueueEntry(name, len(ids), share, left_s, tuple(dict.fromkeys(ids))) for name, ids, left_s, share in entries
-    )
+    entries = []
+    for name, ids in buildings.items():
+        left_s, share = progress.get(name, (None, 0.0))
+        entries.append(QueueEntry(name, len(ids), share, left_s, tuple(dict.fromkeys(ids))))
+    return tuple(entries)

@@ -9,6 +9,7 @@ from epochal.data.objects import Purchase
 from epochal.sim.commands.construction import buildable
 from epochal.sim.economy import availability
 from epochal.sim.economy.payments import check_price
+from epochal.sim.kernel.constants import SECOND_US
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import GameState
 
@@ -42,7 +43,7 @@ class ProductionMenu:
     def _units(self, makers: Collection[str]) -> Iterator[tuple[bool, ProductionOption]]:
         for name, kind in self._rules.units.items():
             if any(each in makers for each in kind.trained_at) and self._is_listed(name, kind):
-                price = kind.cost.amounts()
+                price = list(self._state.stats(self._player, name).cost)
                 reason = self._reason(price, availability.check_type, name, kind)
                 if not (reason or availability.has_room_for(self._state, self._player, name)):
                     reason = "the unit limit is reached"
@@ -85,7 +86,8 @@ class ProductionMenu:
         self, verb: Any, name: str, kind: Purchase, price: list[int], reason: str | None
     ) -> tuple[bool, ProductionOption]:
         profile = self._profiles.of(name, self._player) if verb == "train" or getattr(kind, "attack_hp", 0) else None
-        option = ProductionOption(verb, name, tuple(price), kind.time_s, kind.hotkey, reason, profile)
+        time_s = kind.time_s if verb == "research" else self._state.stats(self._player, name).build_us / SECOND_US
+        option = ProductionOption(verb, name, tuple(price), time_s, kind.hotkey, reason, profile)
         return kind.first_epoch > self._epoch, option
 
     def _reason(self, price: list[int], check: Callable[..., object], *arguments: object) -> str | None:

@@ -1,15 +1,16 @@
-"""The lines of text about a selected entity, and the list of those inside the selected carriers."""
+"""The facts and statuses of a selected entity, and the list of those inside the selected carriers."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from epochal.client.host.messages import CargoEntry, Ids
+from epochal.client.host.messages import CargoEntry, Condition, Ids
 from epochal.data.fields import RESOURCES, WEAPONS
 from epochal.sim.kernel.access import cargo_of, flight_of, has_trait, site_of, stats_of, work_of
 from epochal.sim.kernel.constants import HP, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, EntityRole, Layer
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Layer, StatusKind
+from epochal.sim.kernel.statuses import status_strength
 from epochal.sim.kernel.traits import HARMABLE_KINDS, Trait, is_in
 from epochal.sim.state import GameState
 from epochal.sim.transport.unloading import passengers_of
@@ -31,12 +32,33 @@ def detail_lines(state: GameState, entity: Entity, visibility: Visibility) -> It
         yield f"{WEAPONS[stats.weapon].capitalize()} attack {stats.attack / HP:.5g}"
     if has_trait(stats, Trait.GATHERS):
         yield f"Speed {stats.speed * TICKS_PER_S / TILE:.2g}" + f", range {stats.range / TILE:.2g}" * bool(stats.attack)
+    if morale := status_strength(state.world, entity, StatusKind.MORALE):
+        yield f"Morale {morale / HP:g}"
     if site.amount:
         yield f"{site.amount:,} {RESOURCES[jobs[stats.job].resource]}"
     if visibility.knows_private_details(entity.player):
         yield from _private_lines(state, entity)
     if stats.role == EntityRole.GATE:
         yield "Locked" if site.locked else "Open to allies"
+
+
+def power_share(state: GameState, entity: Entity, visibility: Visibility) -> float | None:
+    most = stats_of(state.world, entity).power_max
+    return _power_of(state, entity) / most if most and visibility.knows_private_details(entity.player) else None
+
+
+def conditions(state: GameState, entity: Entity) -> Iterator[Condition]:
+    """Yields the entity's statuses, the most pressing first."""
+    infection = int(state.column("infection", np.array([entity.id]))[0])
+    yield from (Condition(each.name) for each in state.python_state.active_abilities if each.id == infection)
+    for kind in (StatusKind.VULNERABLE, StatusKind.SHIELDED, StatusKind.MORALE, StatusKind.HEALING):
+        if strength := status_strength(state.world, entity, kind):
+            yield Condition(kind.name.lower(), strength / HP)
+    if entity.hidden_from:
+        yield Condition(StatusKind.CLOAK.name.lower())
+    for kind in (StatusKind.NO_CALAMITIES, StatusKind.NO_CONVERSION):
+        if status_strength(state.world, entity, kind):
+            yield Condition(kind.name.lower())
 
 
 def cargo_entries(state: GameState, selected: Ids) -> tuple[CargoEntry, ...]:
@@ -50,9 +72,15 @@ def cargo_entries(state: GameState, selected: Ids) -> tuple[CargoEntry, ...]:
     return tuple(sorted(entries, key=lambda each: -len(each.ids)))
 
 
+def _power_of(state: GameState, entity: Entity) -> int:
+    return int(state.column("power", np.array([entity.id]))[0])
+
+
 def _private_lines(state: GameState, entity: Entity) -> Iterator[str]:
     world = state.world
     stats, work, flight = stats_of(world, entity), work_of(world, entity), flight_of(world, entity)
+    if stats.power_max:
+        yield f"Power {_power_of(state, entity)} / {stats.power_max}"
     if work.load:
         yield f"Carrying {work.load} {RESOURCES[world.constants.jobs[work.load_job].resource]}"
     if stats.populated_max:

@@ -2,6 +2,7 @@
 
 from epochal.client.host.messages import PlayerStanding
 from epochal.sim.kernel.access import has_bit
+from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.state import Columns, GameState
 from epochal.sim.visibility import public_status
 
@@ -15,6 +16,9 @@ def read_standings(state: GameState, player: int | None, scores: Columns) -> tup
             int(status["epoch"][number]),
             bool(status["is_defeated"][number]),
             int(scores[number]) if player is None or has_bit(own.sees_with, number) else None,
+            info.civilisation,
+            has_bit(state.world.players[number].friends, player or 0),
+            None if info.wonder_due_tick is None else max(info.wonder_due_tick - state.counters.tick, 0) // TICKS_PER_S,
         )
-        for number in range(1, len(state.python_state.players))
+        for number, info in enumerate(state.python_state.players[1:], 1)
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import ceil
+from functools import lru_cache, partial
 from string import ascii_uppercase
 
 from epochal.client.controls import click_orders
@@ -14,6 +14,7 @@ from epochal.client.hud.control_state import ControlState, Icon, Tooltip
 from epochal.client.hud.input import ControlEvent
 from epochal.client.hud.theme import GOLD, PARCHMENT
 from epochal.client.screens.panels import command_buttons as buttons
+from epochal.client.screens.panels.ability_buttons import ability_states
 from epochal.client.screens.panels.command_buttons import CommandButton
 from epochal.client.screens.panels.production_bar import icon_of
 from epochal.client.screens.panels.tooltip_text import describe_option
@@ -30,7 +31,9 @@ Select soldiers to command them, a citizen to build, or a building to train.
 Right click to move, gather or attack.
 
 The menu shows all the controls."""
-MORE = Tooltip("More", "Show the buttons that do not fit here.")
+ABILITY_SLOTS = (4, 5, 6, 7, 12, 13, 14, 15, 21, 22)
+"""Those that an army's commands leave free."""
+NEXT_PAGE = "next page"
 
 
 class CommandGrid:
@@ -40,24 +43,59 @@ class CommandGrid:
         self.page = 0
         self._session, self._mouse = session, mouse
         self._selected = session.selected
+        self._describe = lru_cache(maxsize=4 * SLOTS)(partial(describe_option, session.rules))
 
     def states(self) -> dict[str, ControlState]:
         session, pending_order = self._session, self._mouse.pending_order
         if session.selected is not self._selected:
             self._selected, self.page = session.selected, 0
         slots = {index: _button_state(session, button, pending_order) for index, button in _buttons(session)}
-        if session.is_own(session.type_samples).any() and not _is_an_army(session):
-            free, options = [index for index in range(SLOTS) if index not in slots], session.hud_state.options
-            if len(options) > len(free):
-                slots[free.pop()] = ControlState(icon=Icon(color=GOLD, glyph="…"), tooltip=MORE, payload=MORE)
-                options = options[self.page % ceil(len(options) / len(free)) * len(free) :]
-            slots |= {
-                index: _option_state(session, each, pending_order) for index, each in zip(free, options, strict=False)
-            }
-        states = {
-            f"slot_{index + 1}": state for index, state in _with_distinct_keys(slots, session.keys.reserved).items()
-        }
-        return states or {"hint": ControlState(HINT)}
+        if _is_an_army(session):
+            free = (index for index in ABILITY_SLOTS if index not in slots)
+            abilities = dict(zip(free, ability_states(session, pending_order), strict=False))
+            # Where keys clash, the commonest type's abilities come before the commands, and the others' after.
+            leader = session.rules.units.get(session.type_names[session.type_samples[0]["type"]])
+            slots = abilities | slots if leader and leader.abilities else slots | abilities
+        elif session.is_own(session.type_samples).any():
+            slots |= self._options([index for index in range(SLOTS) if index not in slots])
+        distinct = _with_distinct_keys(slots, session.keys.reserved)
+        return {f"slot_{index + 1}": state for index, state in distinct.items()} or {"hint": ControlState(HINT)}
+
+    def _options(self, free: list[int]) -> dict[int, ControlState]:
+        """Returns one page of options. Wonders are never on the first."""
+        session, options, slots = self._session, self._session.hud_state.options, {}
+        wonders = [each for each in options if getattr(session.rules.buildings.get(each.name), "role", "") == "wonder"]
+        pages = [list(options)]
+        if wonders or len(options) > len(free):
+            others, turner = [each for each in options if each not in wonders], free.pop()
+            room, rest = len(free), others[len(free) :] + wonders
+            pages = [others[:room], *(rest[at : at + room] for at in range(0, len(rest), room))]
+            following = (self.page + 1) % len(pages)
+            title = "Back" if not following else "Wonders" if pages[following][0] in wonders else "More"
+            icon = (
+                session.icon(wonders[0].name, "…")
+                if title == "Wonders"
+                else Icon(None, GOLD, "…" if following else "↩")
+            )
+            tooltip = Tooltip(
+                title, "Show the next page of buttons." if following else "Show the first page of buttons."
+            )
+            slots[turner] = ControlState(icon=icon, tooltip=tooltip, payload=NEXT_PAGE)
+        page = zip(free, pages[self.page % len(pages)], strict=False)
+        return slots | {index: self._option_state(each) for index, each in page}
+
+    def _option_state(self, option: ProductionOption) -> ControlState:
+        session = self._session
+        # Without the reason, which changes with the stock, the description is found in the cache.
+        text = self._describe(replace(option, reason=None))
+        return ControlState(
+            hotkey=session.keys["advance"] if option.verb == "advance" else option.hotkey,
+            icon=icon_of(session, option.name),
+            enabled=option.reason is None,
+            checked=self._mouse.pending_order == PendingOrder("build", option.name),
+            tooltip=Tooltip(option.name, text, option.price, option.reason),
+            payload=option,
+        )
 
     def press(self, event: ControlEvent) -> None:
         session, payload = self._session, event.control.state.payload
@@ -160,24 +198,18 @@ def _button_state(session: GameSession, button: CommandButton, pending_order: Pe
     )
 
 
-def _option_state(session: GameSession, option: ProductionOption, pending_order: PendingOrder | None) -> ControlState:
-    return ControlState(
-        hotkey=session.keys["advance"] if option.verb == "advance" else option.hotkey,
-        icon=icon_of(session, option.name),
-        enabled=option.reason is None,
-        checked=pending_order == PendingOrder("build", option.name),
-        tooltip=Tooltip(option.name, describe_option(session.rules, option), option.price, option.reason),
-        payload=option,
-    )
-
-
 def _with_distinct_keys(slots: dict[int, ControlState], reserved: set[str]) -> dict[int, ControlState]:
-    """Resolves hotkey clashes. The first button keeps its key. A later option takes a free letter from its name."""
-    owners = {state.hotkey: index for index, state in reversed(slots.items())} | dict.fromkeys([*reserved, None], -1)
+    """Resolves hotkey clashes. The first button keeps its key. A later one takes a free letter, best from its name.
+
+    An option also takes one if it has no key, or a reserved one. A command's key is the player's choice.
+    """
+    owners = {state.hotkey: index for index, state in reversed(slots.items())}
     for index, state in slots.items():
-        if owners[state.hotkey] != index and state.tooltip and isinstance(state.payload, ProductionOption):
+        is_taken = state.hotkey is not None and owners[state.hotkey] != index
+        lacks_key = not isinstance(state.payload, CommandButton) and state.hotkey in (None, *reserved)
+        if (is_taken or lacks_key) and state.tooltip:
             choices = state.tooltip.name.upper() + ascii_uppercase
-            letters = (each for each in choices if each in ascii_uppercase and each not in owners)
+            letters = (each for each in choices if each in ascii_uppercase and each not in (*owners, *reserved))
             slots[index] = replace(state, hotkey=next(letters, None))
             owners.setdefault(slots[index].hotkey, index)
     return slots

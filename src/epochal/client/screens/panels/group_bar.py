@@ -22,14 +22,14 @@ class GroupBar:
 
     def __init__(self, session: GameSession, shortcuts: Shortcuts) -> None:
         self._session, self._shortcuts = session, shortcuts
-        self._inputs: list[object] = [None]
+        self._inputs: tuple[object, ...] = (None,)
         self._counted_s = 0.0
         self._states: dict[str, ControlState] = {}
 
     def states(self) -> dict[str, ControlState]:
         """Counts the groups again only now and then, since one may have tens of thousands of members."""
         session = self._session
-        inputs = [session.selected, *map(session.groups.get, NUMBERS)]
+        inputs = (session.selected, *map(session.groups.get, NUMBERS))
         if any(map(is_not, inputs, self._inputs)) or session.wall_s >= self._counted_s + COUNT_EVERY_S:
             self._inputs, self._counted_s = inputs, session.wall_s
             self._states = {f"group_{index}": self._state(number) for index, number in enumerate(NUMBERS, 1)}

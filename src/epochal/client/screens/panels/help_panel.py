@@ -1,4 +1,4 @@
-"""The panel that shows a tooltip. There are two sizes, and the text chooses one."""
+"""The panel that shows a tooltip, in one of two sizes, and the prompt of an order that awaits its target."""
 
 from functools import lru_cache
 
@@ -15,6 +15,7 @@ from epochal.client.session.game_session import GameSession
 from epochal.data.fields import RESOURCES
 
 FORMS = ("help", "long_help")
+PROMPT_LENGTH_MAX = 66
 SLACK_POINTS = 6
 """At another pixel ratio, a line of text is a little wider or narrower."""
 
@@ -30,6 +31,24 @@ def help_form(session: GameSession, tooltip: Tooltip, hotkey: str | None) -> Hud
         color = theme.WARNING if cost > stock else None
         states[f"price_{index}"] = ControlState(format_amount(cost), icon=resource_icon(session, name), color=color)
     return {form: states}
+
+
+def prompt_states(session: GameSession, tooltip: Tooltip) -> dict[str, ControlState]:
+    """Returns two short lines, which neither hide the ground that is being chosen nor take its clicks."""
+    placement = session.hud_state.placement
+    pieces, reason = (len(placement.centres), placement.reason) if placement else (1, None)
+    price = ", ".join(f"{each * pieces:,} {name}" for name, each in zip(RESOURCES, tooltip.price, strict=False) if each)
+    text = capitalise(reason) if reason else "Click where. A right click cancels."
+    return {
+        "order": ControlState(
+            shortened(tooltip.name + f": {price}" * bool(price), PROMPT_LENGTH_MAX), color=theme.GOLD
+        ),
+        "text": ControlState(shortened(text, PROMPT_LENGTH_MAX), color=theme.WARNING if reason else None),
+    }
+
+
+def shortened(text: str, length_max: int) -> str:
+    return text if len(text) <= length_max else text[: length_max - 1] + "…"
 
 
 @lru_cache(maxsize=64)

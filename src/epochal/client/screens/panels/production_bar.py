@@ -1,9 +1,12 @@
 """What the player is producing: the bar of all queues, the progress of an advance, and the banner at its end."""
 
-from epochal.client.common.formatting import format_count, format_time
-from epochal.client.host.messages import QueueEntry
+from epochal.client.art.symbols import ability_symbol
+from epochal.client.common.formatting import attribute_name, format_count, format_time
+from epochal.client.controls.click_orders import PendingOrder
+from epochal.client.host.messages import QueueEntry, Storm
 from epochal.client.hud import theme
 from epochal.client.hud.control_state import ControlState, Icon, Tooltip
+from epochal.client.screens.panels.ability_buttons import POWER_COLOR
 from epochal.client.session.game_session import GameSession
 
 ITEMS_MAX = 7
@@ -11,21 +14,41 @@ NEWS_LENGTH_MAX = 60
 SITE_OF_JOB = {"hunt": "Deer", "farm": "Farm"}
 
 
-def production_states(session: GameSession) -> dict[str, ControlState]:
-    return {
-        f"item_{index}": queue_button(session, entry, "Click to select where it is made.")
-        for index, entry in enumerate(session.hud_state.production[:ITEMS_MAX], 1)
-    }
+def production_states(session: GameSession, pending_order: PendingOrder | None) -> dict[str, ControlState]:
+    """The player's storms come first, since they too run by themselves and have no other button."""
+    storms = [_storm_button(each, pending_order) for each in session.hud_state.storms]
+    entries = session.hud_state.production[:ITEMS_MAX]
+    queued = (
+        queue_button(
+            session, each, "Click to select what it is for." if each.attribute else "Click to select where it is made."
+        )
+        for each in entries
+    )
+    return {f"item_{index}": state for index, state in enumerate([*storms, *queued][:ITEMS_MAX], 1)}
 
 
 def queue_button(session: GameSession, entry: QueueEntry, advice: str) -> ControlState:
     when = "It waits its turn." if entry.left_s is None else f"Ready in {format_time(entry.left_s)}."
+    title = f"{entry.name}: {attribute_name(entry.attribute).lower()}" if entry.attribute else entry.name
     return ControlState(
         format_count(entry.count) if entry.count > 1 else None,
-        icon=icon_of(session, entry.name),
+        icon=session.icon(entry.name, "+") if entry.attribute else icon_of(session, entry.name),
         share=entry.share_done,
-        tooltip=Tooltip(entry.name, f"{when} {advice}"),
-        payload=entry.name,
+        tooltip=Tooltip(title, f"{when} {advice}"),
+        payload=entry,
+    )
+
+
+def _storm_button(storm: Storm, pending_order: PendingOrder | None) -> ControlState:
+    order = PendingOrder("steer", storm.name, storm=storm.id)
+    text = "Click, and then click where it should go. With nothing selected, a right click steers it too."
+    return ControlState(
+        icon=Icon(ability_symbol(storm.name)),
+        color=POWER_COLOR,
+        checked=pending_order == order,
+        share=storm.share_left,
+        tooltip=Tooltip(f"Steer the {storm.name}", text),
+        payload=order,
     )
 
 

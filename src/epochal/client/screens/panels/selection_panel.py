@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from epochal.client.art.symbols import ability_symbol
 from epochal.client.common.formatting import format_count
 from epochal.client.controls.click_orders import PendingOrder
+from epochal.client.host.messages import Condition
 from epochal.client.hud.control_state import ControlState, Icon, Tooltip
-from epochal.client.hud.theme import HEALTHY, WARNING
+from epochal.client.hud.theme import GOLD, HEALTHY, PARCHMENT, WARNING
+from epochal.client.screens.panels.ability_buttons import POWER_COLOR
 from epochal.client.screens.panels.production_bar import queue_button
 from epochal.client.screens.panels.tooltip_text import describe_type
 from epochal.client.session.game_session import GameSession
@@ -13,6 +16,17 @@ from epochal.sim.kernel.traits import HARMABLE_KINDS, is_in
 
 GROUP_SLOTS, QUEUE_SLOTS, CARGO_SLOTS = 10, 5, 5
 FACTS_MAX = 5
+OWNER_LETTERS_MAX = 10
+CONDITIONS = {
+    "vulnerable": ("⚠", WARNING, "Vulnerable", "It takes more damage, from a Battle Cry or an Ion Pulse."),
+    "shielded": ("◈", PARCHMENT, "Shielded", "A Diffraction Shield takes most of the damage."),
+    "morale": ("⚑", GOLD, "Morale", "{strength:g} from a Warrior or from Houses. It takes {prevented:g}% less damage."),
+    "healing": ("✚", HEALTHY, "Healing", "It regains {strength:g} hit points a second."),
+    "cloak": ("◌", PARCHMENT, "Cloaked", "Enemies see it only from close by."),
+    "no_calamities": ("☀", GOLD, "Safe from calamities", "A Temple protects it."),
+    "no_conversion": ("✎", PARCHMENT, "Safe from conversion", "A University protects it."),
+}
+"""By status: its glyph, colour, name and description."""
 
 
 def selection_states(session: GameSession) -> dict[str, ControlState]:
@@ -22,6 +36,10 @@ def selection_states(session: GameSession) -> dict[str, ControlState]:
     for index, item in enumerate(session.hud_state.queue[:QUEUE_SLOTS], 1):
         advice = "Click to cancel one for a refund. Shift+click cancels all."
         states[f"queue_{index}"] = queue_button(session, item, advice)
+    conditions = session.hud_state.conditions if len(session.selected) == 1 else ()
+    # They have what the queue leaves of its row.
+    for index, each in zip(range(len(session.hud_state.queue) + 1, QUEUE_SLOTS + 1), conditions, strict=False):
+        states[f"status_{index}"] = _condition(session, each)
     return states
 
 
@@ -49,7 +67,10 @@ def cargo_states(session: GameSession, pending_order: PendingOrder | None) -> di
 def _one(session: GameSession, entity: np.void) -> dict[str, ControlState]:
     details = list(session.hud_state.details)
     if entity["player"] not in (0, session.player):
-        details.insert(0, session.opened.player_names[entity["player"]][:20])
+        relation = " (enemy)" if session.is_enemy(int(entity["player"])) else " (ally)"
+        details.insert(
+            0, session.opened.player_names[entity["player"]][:OWNER_LETTERS_MAX] + relation * bool(session.player)
+        )
     name = session.type_names[entity["type"]]
     states = {
         "name": ControlState(name),
@@ -61,7 +82,20 @@ def _one(session: GameSession, entity: np.void) -> dict[str, ControlState]:
     if is_in(int(entity["kind"]), HARMABLE_KINDS):
         health = round(float(entity["health"]), 2)
         states["health"] = ControlState(share=health, color=HEALTHY if health > 0.35 else WARNING)
+    if (power := session.hud_state.power_share) is not None:
+        tooltip = Tooltip("Power", "Its abilities use this up. It comes back with time.")
+        states["power"] = ControlState(share=power, color=POWER_COLOR, tooltip=tooltip)
     return states
+
+
+def _condition(session: GameSession, condition: Condition) -> ControlState:
+    if ability := session.rules.abilities.get(condition.name):
+        text = f"It loses {ability.damage_hp:g} hit points every {ability.every_s:g} s, and may pass this on."
+        return ControlState(icon=Icon(ability_symbol(condition.name)), tooltip=Tooltip(condition.name, text))
+    glyph, color, title, text = CONDITIONS[condition.name]
+    prevented = min(condition.strength * session.rules.combat.morale_percent_per_point, 100)
+    tooltip = Tooltip(title, text.format(strength=condition.strength, prevented=prevented))
+    return ControlState(icon=Icon(color=color, glyph=glyph), tooltip=tooltip)
 
 
 def _many(session: GameSession) -> dict[str, ControlState]:

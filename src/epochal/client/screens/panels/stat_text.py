@@ -1,12 +1,11 @@
 """The words for a type's stats and matchups."""
 
+from epochal.client.common.formatting import ARMOR, attribute_name
 from epochal.client.host.messages import Matchup, Stat, TypeProfile
 from epochal.data.objects import Fighter
 from epochal.data.schema import GameRules
 from epochal.sim.type_stats import COUNTERS
 
-ARMOR = "armor_"
-NAMES = {"hp": "Health", "flight_time": "Fuel"}
 MEANINGS = {
     "hp": "The damage that it can take.",
     "speed": "In tiles a second.",
@@ -15,12 +14,6 @@ MEANINGS = {
     "flight_time": "The seconds that it flies before it turns for home.",
     "power": "What it spends on its abilities.",
 }
-
-
-def attribute_name(attribute: str) -> str:
-    if attribute.startswith(ARMOR):
-        return f"{attribute.removeprefix(ARMOR).capitalize()} armour"
-    return NAMES.get(attribute, attribute.capitalize())
 
 
 def format_figure(value: float) -> str:

@@ -29,7 +29,21 @@ TARGETS = {
 """By attack type, for those whose use the figures do not show."""
 CRAFT = {"sea": "ships", "underwater": "submarines", "air": "aircraft"}
 HEALING = {"dock": "Repairs ships nearby.", "other": "Heals friendly units nearby."}
+AURAS = {
+    "morale": "Gives morale nearby.",
+    "no_calamities": "Stops calamities nearby.",
+    "no_conversion": "Stops conversions nearby.",
+}
+GAINS = {
+    "converts_priests": "priests can convert priests",
+    "converts_buildings": "priests can convert buildings",
+    "sees_buildings": "shows all enemy buildings",
+    "regeneration": "all whom a Hospital treats heal by themselves",
+    "conversion_radius": "a conversion also wins those who stand by",
+}
+"""For the stats whose figure says little."""
 STATS = {
+    "armor": "armour",
     "hp": "health",
     "gather_time": "gathering time",
     "gather_rate": "gathering rate",
@@ -68,6 +82,9 @@ def _unit(unit: Unit) -> str:
         TARGETS.get(unit.attack_type or ""),
         f"Has {unit.carries.places} places." if unit.carries else "",
         "Heals the wounded." if unit.heal_hp_per_s else "",
+        "Enemies see it only from close by." if unit.cloak_radius_tiles else "",
+        *_aura_uses(unit),
+        f"Casts {', '.join(unit.abilities)}." if unit.abilities else "",
     ]
     return " ".join(filter(None, uses))
 
@@ -84,9 +101,16 @@ def _building(rules: GameRules, name: str, building: Building) -> str:
         f"Has {building.carries.places} places." if building.carries else "",
         HEALING.get(building.role, HEALING["other"])
         * any(each.effect == "healing" for each in building.auras.values()),
+        *_aura_uses(building),
+        f"Shows the water within {building.water_sight_tiles} tiles." if building.water_sight_tiles else "",
+        capitalise(", ".join(map(_gain, building.effects.values()))) + "." if building.effects else "",
         "Counts towards the next epoch." if building.qualifies else "",
     ]
     return " ".join(filter(None, uses))
+
+
+def _aura_uses(kind: Unit | Building) -> list[str]:
+    return list(dict.fromkeys(AURAS[each.effect] for each in kind.auras.values() if each.effect in AURAS))
 
 
 def _gains(research: Research) -> Iterator[str]:
@@ -95,7 +119,10 @@ def _gains(research: Research) -> Iterator[str]:
 
 
 def _gain(effect: Effect) -> str:
+    if effect.stat in GAINS:
+        return GAINS[effect.stat]
     whose = " and ".join(effect.applies_to[:NAMES_MAX]).replace("_", " ").removeprefix("early ").removeprefix("late ")
     stat = STATS.get(effect.stat, effect.stat.replace("_", " "))
     change = {"set": "{:g}", "add": "{:+g}", "add_percent": "{:+g}%"}[effect.operation].format(effect.value)
-    return " ".join(filter(None, (effect.job or whose, stat, change)))
+    change += "%" * (effect.stat == "tribute_fee" and effect.operation != "add_percent")
+    return " ".join(filter(None, ("enemies'" * (effect.players == "enemies"), effect.job or whose, stat, change)))
