@@ -16,12 +16,14 @@ from lastro.originals.empire_earth.models import samples as models
 from lastro.originals.empire_earth.rules import samples as rules
 from lastro.originals.empire_earth.scenarios import samples as scenarios
 from lastro.originals.empire_earth.scripts import samples as scripts
-from lastro.originals.empire_earth.tables.container import write_table
+from lastro.originals.empire_earth.tables.container import read_table, write_table
 from lastro.originals.empire_earth.tables.schemas import schemas_of, table_names
 from lastro.originals.empire_earth.tables.table import DataTable
 from lastro.originals.empire_earth.textures import samples as textures
 
 CAMPAIGNS = 5
+PLAIN_ROWS = 8
+EXPANSION_WORLD_ROWS = 95
 DATA_FILES = 3739
 CAMPAIGN_FILES = 1201
 SOUND_SAMPLES = 28_000
@@ -34,7 +36,7 @@ def write_install(folder: Path, is_full: bool) -> None:
     for part in (models, textures, scripts, scenarios, language, rules, interface):
         files |= part.samples(generator, is_full=is_full)
     files |= linked_tables(files)
-    loose = {"Language.dll": files.pop("language.dll"), "Data/DB/dbworld.dat": _plain_table("dbworld", rows=95)}
+    loose = {"Language.dll": files.pop("language.dll"), "Data/DB/dbworld.dat": _longer(files["db/dbworld.dat"])}
     missions = {name: files.pop(name) for name in sorted(files) if name.startswith("scenarios/")}
     count = CAMPAIGNS if is_full else 1
     for number in range(count):
@@ -47,8 +49,15 @@ def write_install(folder: Path, is_full: bool) -> None:
             file.write(data)
 
 
-def _plain_table(name: str, rows: int = 8) -> bytes:
-    table = DataTable.blank(name, rows)
+def _longer(world: bytes) -> bytes:
+    """A `dbworld` with the expansion's number of rows, to lie loose over the archive's as a mod would."""
+    table = read_table("dbworld", world).value
+    table.grow(EXPANSION_WORLD_ROWS - len(table.rows))
+    return write_table(table)
+
+
+def _plain_table(name: str) -> bytes:
+    table = DataTable.blank(name, PLAIN_ROWS)
     if table.schema.has("label"):
         table.rows["label"] = [f"Row {index}" for index in range(len(table.rows))]
     return write_table(table)

@@ -4,13 +4,11 @@ from collections.abc import Mapping
 
 from lastro.originals.empire_earth.rules.counterparts import Counterpart
 from lastro.originals.empire_earth.tables.rows import TableRow, optional_rows
+from lastro.originals.empire_earth.tables.unit_sets import NO_LINK, effect_applies
 from lastro.pipelines import File
 
-NO_LINK = -1
 SET_GRAPHIC = 6
 """The kind of effect that changes an object's graphic."""
-SET_NESTING_MAX = 8
-"""Unit sets include other sets, and in a damaged table they may form a cycle."""
 
 
 class EpochGraphics:
@@ -33,18 +31,8 @@ class EpochGraphics:
         changes = {
             epoch: effect["graphic"]
             for epoch, effect in self._changes
-            if effect["object"] == object_row.position or self._set_contains(effect["unit_set"], object_row)
+            if effect_applies(self._sets, effect, object_row)
         }
         return {
             epoch: graphic for epoch, graphic in ({0: object_row["graphic"]} | changes).items() if graphic != NO_LINK
         }
-
-    def _set_contains(self, position: int, object_row: TableRow, depth: int = 0) -> bool:
-        if position not in self._sets or depth > SET_NESTING_MAX:
-            return False
-        unit_set = self._sets[position]
-        is_listed = object_row.position in unit_set["objects"] or object_row["family"] in set(unit_set["families"]) - {
-            NO_LINK
-        }
-        is_included = is_listed or self._set_contains(unit_set["include"], object_row, depth + 1)
-        return is_included and not self._set_contains(unit_set["exclude"], object_row, depth + 1)

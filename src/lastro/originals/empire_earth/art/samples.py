@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from lastro.originals.empire_earth.art.epoch_graphics import SET_GRAPHIC
 from lastro.originals.empire_earth.models.sample_shapes import SAMPLE_MODELS
 from lastro.originals.empire_earth.rules.counterparts import TYPE_SECTIONS, counterparts
+from lastro.originals.empire_earth.rules.linked_samples import ART_ROW
 from lastro.originals.empire_earth.tables.container import read_table
 from lastro.originals.empire_earth.tables.samples import as_files, fill
 from lastro.originals.empire_earth.tables.table import DataTable
@@ -22,7 +23,7 @@ MODEL_USERS = {
 }
 """The types and families that use each model."""
 CHANGING_TYPE, CHANGE_EPOCH, CHANGED_MODEL = "Granary", 5, "bld_windmill"
-EVENT = EFFECT = 1
+EVENT = EFFECT = ART_ROW
 
 
 def linked_tables(files: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -26,14 +26,21 @@ class Counterpart:
     section: str
     name: str
     place: int
-    """A row's position, a research's id, an epoch's number, or an attack type's column in `dbfamily`."""
+    """A row's position, a research's id, an epoch's number, or an attack type's column in `dbfamily`.
+
+    It is -1 where none is published.
+    """
     label: str
-    """Empty where none is published."""
+    """Empty where none is published. For a civilisation, the name of its file."""
     family: str
     weapon: str
     attack_type: str
     made_at: tuple[str, ...]
     requires: str
+    parts: tuple[str, ...]
+    """The optional keys that a type or an ability has, or the bonuses of a category or a civilisation."""
+    improves: tuple[str, ...]
+    """The attributes that a type can improve."""
 
     @property
     def path(self) -> str:
@@ -49,7 +56,11 @@ def _read() -> list[Counterpart]:
     _, *lines = csv.reader(Path(__file__).with_suffix(".csv").read_text(encoding="utf-8").splitlines())
     return [
         Counterpart(
-            section, name, int(place), label, family, weapon, attack, (*filter(None, made_at.split("|")),), needs
+            section, name, int(place), label, family, weapon, attack, _split(made_at), needs, *map(_split, rest)
         )
-        for section, name, place, label, family, weapon, attack, made_at, needs in lines
+        for section, name, place, label, family, weapon, attack, made_at, needs, *rest in lines
     ]
+
+
+def _split(cell: str) -> tuple[str, ...]:
+    return (*filter(None, cell.split("|")),)

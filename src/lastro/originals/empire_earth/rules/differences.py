@@ -1,11 +1,11 @@
 """Compares the values from the tables with Epochal's shipped rules, and decides which go into a tuning."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from lastro.originals.empire_earth.rules.conversion import RuleData, RuleValue
+from lastro.originals.empire_earth.rules.values import RuleData, RuleValue
 
 TOLERANCE = 1e-6
 MEASURED_OVERRIDES = {
@@ -41,7 +41,7 @@ def compare(rules: Iterable[RuleValue], variant: str) -> list[RuleDifference]:
 
     rules, remake = list(rules), RemakeRules(variant)
     numbers = remake.shipped([each.path for each in rules if each.shipped is None])
-    pairs = ((each, numbers[each.path] if each.shipped is None else each.shipped) for each in rules)
+    pairs = ((each, _shipped_value(each, numbers)) for each in rules)
     found = [_with_outcome(RuleDifference(each, shipped)) for each, shipped in pairs if not _same(each.value, shipped)]
     refusals = remake.refusals(applied(found))
     return [
@@ -57,12 +57,18 @@ def applied(differences: Iterable[RuleDifference]) -> dict[str, RuleData | list[
     return {path: list(value) if isinstance(value, tuple) else value for path, value in values.items()}
 
 
+def _shipped_value(rule: RuleValue, numbers: Mapping[str, float | None]) -> RuleData | None:
+    if rule.shipped is not None:
+        return rule.shipped
+    return rule.unset if numbers[rule.path] is None else numbers[rule.path]
+
+
 def _with_outcome(difference: RuleDifference) -> RuleDifference:
     rule = difference.rule
     if rule.problem:
         return replace(difference, outcome=DifferenceOutcome.REFUSED, note=rule.problem)
     if rule.path not in MEASURED_OVERRIDES:
-        return difference
+        return replace(difference, note=rule.assumption and f"assumed: {rule.assumption}")
     published = MEASURED_OVERRIDES[rule.path]
     if _same(rule.value, published):
         note = "yours is the published figure, but the shipped one was measured on the running game and is kept"

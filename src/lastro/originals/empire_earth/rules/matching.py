@@ -71,6 +71,13 @@ class RowMatches:
         tables = self._objects, self._epochs, self._nodes, self._families, self._stocks, self._variants
         return [row for rows in tables for row in rows.values() if row not in used]
 
+    def rows_named(self, name: str, rows: Mapping[int, TableRow]) -> list[TableRow]:
+        """The rows whose label or shown name is this name, or else those in which it occurs."""
+        wanted = _normalised(name)
+        texts = {row: [*map(_normalised, self._names(row))] for row in rows.values()}
+        exact = [row for row in texts if wanted in texts[row]]
+        return exact or [row for row in texts if any(wanted in text for text in texts[row])]
+
     def _match(self, wanted: Sequence[Counterpart], rows: Mapping[int, TableRow]) -> dict[Counterpart, TableRow]:
         """Tries each way of matching for all names, the most reliable first. A row matches one name at most."""
         by_label: dict[str, list[TableRow]] = {}
@@ -112,6 +119,24 @@ class RowMatches:
         """An object's tech tree node. Retail objects may name a missing node, so the reverse link is tried too."""
         makers = (node for node in self._nodes.values() if node["object"] == row.position)
         return self._nodes.get(row["own_tech"]) or next((node for node in makers if node["kind"] in OBJECT_KINDS), None)
+
+
+class LinkedTables:
+    """The live rows, by position, of the tables whose rows are found by a link, a fixed position or a name."""
+
+    def __init__(self, file: File, out: Output) -> None:
+        def rows(name: str, what: str) -> dict[int, TableRow]:
+            return live_rows(file, name, out, without_it=f"{what} stay as shipped")
+
+        self.areas = rows("dbareaeffect", "auras")
+        self.bonuses = rows("dbcivilization", "the bonuses of civilisations")
+        self.calamities = rows("dbcalamity", "calamities and powers")
+        self.effects = rows("dbeffects", "the effects of researches")
+        self.events = rows("dbevents", "the effects of researches")
+        self.herds = rows("dbanimals", "herds")
+        self.sets = rows("dbunitset", "effects on groups of types, and the variants' prices,")
+        self.upgrades = rows("dbupgrade", "improvements")
+        self.world = rows("dbworld", "the wonder countdown, the budgets of points and the gatherers at a mine")
 
 
 def _split_tree(tree: Mapping[int, TableRow]) -> tuple[dict[int, TableRow], dict[int, TableRow]]:

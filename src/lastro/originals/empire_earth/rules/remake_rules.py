@@ -32,14 +32,14 @@ class RemakeRules:
         groups: dict[str, dict[str, Any]] = {}
         for path, value in values.items():
             groups.setdefault(_group_of(path), {})[path] = value
-        return self._bisect(list(groups.values()))
-
-    def _bisect(self, groups: Sequence[Mapping[str, Any]]) -> dict[str, str]:
-        """Finds the refused values by bisection, since a plan takes milliseconds and there may be thousands."""
-        if not groups or not self._load_error({path: value for group in groups for path, value in group.items()}):
-            return {}
-        middle = len(groups) // 2
-        return self._bisect(groups[:middle]) | self._bisect(groups[middle:]) if middle else self._check_group(groups[0])
+        refused: dict[str, str] = {}
+        while groups and (
+            error := self._load_error({path: value for each in groups.values() for path, value in each.items()})
+        ):
+            # A plan takes a tenth of a second and there may be a thousand groups, so the one that is blamed goes first.
+            blamed = (_group_of(step) for step in error.place if isinstance(step, str) and step in values)
+            refused |= self._check_group(groups.pop(next((name for name in blamed if name in groups), min(groups))))
+        return refused
 
     def _check_group(self, group: Mapping[str, Any]) -> dict[str, str]:
         """Adds values one at a time. Refused ones are retried, since an attack, say, needs a later weapon."""
@@ -47,19 +47,19 @@ class RemakeRules:
         while True:
             refused, kept_before = {}, len(kept)
             for path in [path for path in group if path not in kept]:
-                if error_text := self._load_error(kept | {path: group[path]}):
-                    refused[path] = error_text
+                if error := self._load_error(kept | {path: group[path]}):
+                    refused[path] = error.problem
                 else:
                     kept[path] = group[path]
             if len(kept) == kept_before:
                 return refused
 
-    def _load_error(self, values: Mapping[str, Any]) -> str:
+    def _load_error(self, values: Mapping[str, Any]) -> BadInputError | None:
         try:
             self._plan(values)
         except BadInputError as error:
-            return error.problem
-        return ""
+            return error
+        return None
 
     def _plan(self, values: Mapping[str, Any]) -> Plan:
         with engine_guard():

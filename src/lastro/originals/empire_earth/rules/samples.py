@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from lastro.originals.empire_earth.rules.conversion import VARIANT_FIELDS
+from lastro.originals.empire_earth.rules.abilities import CONVERSIONS
+from lastro.originals.empire_earth.rules.constants import VARIANT_FIELDS
 from lastro.originals.empire_earth.rules.counterparts import (
     COUNTERS,
     JOBS,
@@ -17,6 +18,8 @@ from lastro.originals.empire_earth.rules.counterparts import (
     Counterpart,
     counterparts,
 )
+from lastro.originals.empire_earth.rules.linked_samples import Rows, civilisation_files, link_tables
+from lastro.originals.empire_earth.rules.traits import PART_FIELDS
 from lastro.originals.empire_earth.tables.samples import as_files, table_of
 from lastro.originals.empire_earth.tables.table import DataTable
 
@@ -27,11 +30,9 @@ IDS_PER_EPOCH = 1000
 NEVER_EXPIRES = 14
 DECORATIONS = 450
 
-Rows = dict[int, dict[str, Any]]
-
 
 def samples(generator: np.random.Generator, *, is_full: bool) -> dict[str, bytes]:
-    return as_files(sample_tables(generator, is_full=is_full))
+    return as_files(sample_tables(generator, is_full=is_full)) | civilisation_files(generator)
 
 
 def sample_tables(generator: np.random.Generator, *, is_full: bool) -> list[DataTable]:
@@ -42,6 +43,7 @@ def sample_tables(generator: np.random.Generator, *, is_full: bool) -> list[Data
         node_id = next(free for free in count(_first_id(epoch)) if free not in nodes)
         nodes[node_id] = _node(each, generator, epoch) | {"kind": 1, "object": each.place}
         objects[each.place]["own_tech"] = node_id
+    linked = link_tables(objects, nodes, generator)
     free_positions = [position for position in range(OBJECT_ROWS) if position not in objects]
     for position in free_positions[: DECORATIONS if is_full else 3]:
         objects[position] = {"label": f"Decoration {position}", "hit_points": 1}
@@ -54,6 +56,7 @@ def sample_tables(generator: np.random.Generator, *, is_full: bool) -> list[Data
         table_of("dbweapontohit", dict(enumerate(map(_weapon, WEAPONS)))),
         table_of("dbstartingresources", dict(enumerate(stocks))),
         table_of("dbgamevariant", dict(enumerate(variants))),
+        *linked,
     ]
 
 
@@ -69,6 +72,15 @@ def _object(each: Counterpart, generator: np.random.Generator) -> dict[str, Any]
         "footprint_tiles": 1 if each.family in ("walls", "towers") else 2,
         "resource_amount": generator.integers(100, 900),
     }
+    if each.section in ("units", "buildings"):
+        row |= {"conversion_resistance": generator.integers(5, 11) / 10}
+        row |= {PART_FIELDS[key]: generator.integers(1, 6) for key in each.parts if key in PART_FIELDS}
+    if each.path in CONVERSIONS:
+        row |= {"conversion_rate": 60, "conversion_ms": 3000, "reload_seconds": 20}
+    if each.path == "units.Fishing Raft":
+        row |= {"carry_amount": 25}
+    if "cast_range_tiles" in each.parts:
+        row |= {"power": 120, "power_regeneration": 2}
     if each.attack_type:
         row |= {
             "attack": generator.integers(4, 60),

@@ -14,7 +14,7 @@ def table_of(name: str, rows: Mapping[int, Mapping[str, Any]], count: int = 0, e
     table.rows.view("u1").reshape(-1, table.rows.itemsize)[unused] = ord(FILLER)
     if table.schema.has("index"):
         table.rows["index"][unused] = -1
-    else:
+    elif table.schema.has("id"):
         table.rows["id"][unused] = 0
     for position, values in rows.items():
         fill(table, position, **values)
