@@ -116,6 +116,9 @@ def _town(player, x, wall_x):
         ("army", "Galley - Copper", 1, [x, 31]),
         ("guns", "Fokker Fighter/Bomber", 1, [x, 7]),
         ("guns", "Stone Thrower", 1, [x, 2]),
+        ("casters", "Priest", 2, [x + 3, 19]),
+        ("casters", "Hades", 1, [x + 3, 21]),
+        ("casters", "Tempest", 1, [x + 3, 23]),
     ]
     return [
         *(
@@ -192,6 +195,14 @@ def _random_command(generator):
             },
             {"do": "formation", "units": movers, "type": pick(["none", "line", "wedge", "circle", "loose"])},
             {"do": "stance", "units": movers, "type": pick(["aggressive", "guard", "stand_ground", "scout"])},
+            {"do": "convert", "units": f"{us} casters", "target": pick([{"player": them}, random_ids()])},
+            {
+                "do": "cast",
+                "units": f"{us} casters",
+                "type": pick(["Time Warp", "Teleport", "Resonator", "Anti-Matter Storm", "Nano Virus"]),
+                **pick([{"to": random_position()}, {"target": {"player": them}}]),
+            },
+            {"do": "improve", "units": movers, "type": pick(["hp", "range", "speed"])},
             {"do": "board", "units": movers, "target": f"{us} carriers"},
             {"do": "unload", "units": f"{us} carriers", "to": random_position()},
             {"do": pick(["stop", "delete"]), "units": random_ids()[:2]},

@@ -20,6 +20,10 @@ RANGED = ("Long Bow",) * 31 + ("Ballista",)
 SHIPS = ("Frigate - Warrington", "Frigate - Warrington", "Battleship - Bismarck", "Sub - U-Boat", "Cruiser - Dardo")
 AIRCRAFT = (*("Helicopter Gunship",) * 5, *("P-51 Fighter", "ME109 Fighter/Bomber") * 2, "B-17 Bomber")
 SHIP_SPACING_TILES = 3
+PRIESTS, HEROES = 500, 100
+HERO_TYPES = ("William the Conqueror", "Richard the Lionheart")
+CALAMITIES = (*("Plague",) * 4, *("Volcano",) * 3, "Earthquake", "Firestorm", "Hurricane")
+"""All of these last for longer than the timing. Malaria does not."""
 BATTLE_HP_FACTOR = 4
 """With normal hit points, over a quarter of the units would die during the timing and shrink the battle."""
 MARCH_GOAL = [440, 256]
@@ -87,6 +91,32 @@ def combined_battle(count: int) -> Workload:
         *commands,
         *({"do": "attack_move", "units": f"{name} fleet", "to": to} for name, to in goals.items()),
     ]
+
+
+def battle_with_casters(count: int) -> Workload:
+    """The same battle with 500 priests who pick their own targets, 100 heroes, and ten calamities cast at the start.
+
+    Houses among the armies and a lake with ships give each calamity its victims.
+    """
+    generator = random.Random(4)
+    setup, commands = battle(count)
+    sites = [{**each} for each in generator.sample(setup["units"], PRIESTS + HEROES + len(CALAMITIES))]
+    for site, kind in zip(sites, ["Priest"] * PRIESTS + list(HERO_TYPES) * (HEROES // len(HERO_TYPES)), strict=False):
+        setup["units"].append(site | {"type": kind, "tag": kind})
+    commands.append({"do": "stance", "units": "Priest", "type": "aggressive"})
+    setup["map"]["water"] = [[0, 0, 40, 20]]
+    setup["units"] += [
+        {"player": "blue", "type": "Transport - Bronze", "count": 30, "area": [4, 4, 30, 14]},
+        {"player": "blue", "type": "House", "count": 300, "area": [4, 30, 60, 20]},
+    ]
+    apart = {"Hurricane": ([20, 21], [20, 16]), "Earthquake": ([10, 28], [10, 33]), "Firestorm": ([50, 28], [50, 31])}
+    for number, (site, name) in enumerate(zip(sites[-len(CALAMITIES) :], CALAMITIES, strict=True)):
+        x, y = site["at"]
+        at, to = apart.get(name, ([x, y], [x + 4, y]))
+        player = "red" if name in apart else site["player"]
+        setup["units"].append({"player": player, "type": "Prophet", "at": at, "power": 100, "tag": f"prophet {number}"})
+        commands.append({"do": "cast", "units": f"prophet {number}", "type": name, "to": to})
+    return setup, commands
 
 
 def _side(x: float, strip_tiles: int) -> str:

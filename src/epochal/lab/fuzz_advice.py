@@ -52,14 +52,15 @@ class _CommandSchemas:
         self._point = _point(*definition.layout.setup.map.size)
 
     def forms(self) -> Iterator[Schema]:
-        for form in (*self._orders(), *self._work(), *self._transport(), *self._construction(), *self._production()):
+        parts = (self._orders, self._work, self._transport, self._construction, self._production)
+        for form in (form for part in (*parts, self._abilities, self._diplomacy) for form in part()):
             yield from [form] * all(form["properties"].values())
 
     def _orders(self) -> Iterator[Schema]:
         movers = self._or_ids(self._own(Unit))
         others = [each for each in self._selectors(Unit | Building | Animal) if each not in self._own(Unit | Building)]
         for verb in ("move", "attack_move", "patrol"):
-            yield _form(verb, units=movers, to=self._point)
+            yield _form(verb, {"facing": _one_of([[1, 0], [-1, -3]])}, units=movers, to=self._point)
         yield _form("attack", units=movers, target=self._or_ids(others))
         yield _form("stop", units=movers)
         yield _form("stance", units=movers, type=_one_of(each.name.lower() for each in Stance))
@@ -132,6 +133,29 @@ class _CommandSchemas:
         for goal in ({"to": self._point}, {"target": self._or_ids(self._selectors(ResourceSite | Animal | Building))}):
             yield _form("rally", units=everything, **goal) | {"weight": 0.5}
 
+    def _abilities(self) -> Iterator[Schema]:
+        anybody = self._or_ids(self._selectors(Unit | Building | Animal))
+        owned = dict.fromkeys(each.type for each in self._layout.placements if each.player == self._player)
+        for name in owned:
+            casters = _one_of([self._filter(name)])
+            for each in getattr(self._rules.types[name], "abilities", ()):
+                ability, named = self._rules.abilities[each], _one_of([each])
+                if ability.kind == "conversion":
+                    yield _form("convert", units=casters, target=anybody) | {"weight": 3}
+                yield _form("cast", units=casters, type=named, target=anybody) | {"weight": 0.7}
+                yield _form("cast", units=casters, type=named, to=self._point) | {"weight": 0.5}
+                if ability.kind == "area" and ability.speed_tiles_per_s:
+                    yield _form("steer", player=_one_of([self._player]), to=self._point) | {"weight": 1.5}
+            if offered := self._rules.improvements.get(name):
+                yield _form("improve", units=casters, type=_one_of(offered)) | {"weight": 0.3}
+
+    def _diplomacy(self) -> Iterator[Schema]:
+        player, other = _one_of([self._player]), _one_of(self._layout.setup.players)
+        amounts = _one_of([100, 100, 300, 150, 9000])
+        yield _form("tribute", player=player, to=other, resource=_one_of(RESOURCES), amount=amounts) | {"weight": 0.5}
+        yield _form("diplomacy", player=player, to=other, type=_one_of(["ally", "enemy"]))
+        yield _form("resign", player=player) | {"weight": 0.1}
+
     def _is_available(self, name: str) -> bool:
         kind = self._rules.types[name]
         return (
@@ -184,7 +208,7 @@ class _CommandSchemas:
 
 
 def _form(verb: str, optional: Mapping[str, Schema] | None = None, **required: Schema) -> Schema:
-    queue = {} if verb in IMMEDIATE_COMMANDS else {"queue": {"const": True}}
+    queue = {} if verb in IMMEDIATE_COMMANDS or "units" not in required else {"queue": {"const": True}}
     properties = {"do": {"const": verb}, **required, **(optional or {}), **queue}
     return {"properties": properties, "required": ["do", *required], "weight": _WEIGHTS.get(verb, 1)}
 

@@ -22,6 +22,17 @@ FAST_RULES = {
     "buildings.Dock|Naval Yard|Hospital.auras.healing.amount": 0.3,
     "construction.wall_hp_factor": 0.3,
     "flight.reserve_s": 5,
+    "units.*.power_recovery": 40,
+    "units.*.regeneration_hp_per_s": 0,
+    "abilities.*.duration_s": 12,
+    "abilities.*.delay_s": 1,
+    "abilities.*.busy_s": 1,
+    "abilities.Convert|Assimilate.chance_percent": 100,
+    "buildings.Temple of Zeus.effects.healing.value": 0.3,
+    "buildings.Temple of Zeus.effects.healing.per_epoch": 0,
+    "purchasing.level_time_factor": 0.1,
+    "wildlife.rot_after_s": 8,
+    "diplomacy.wonder_countdown_s": 20,
 }
 """Overrides that let work and fights finish, and resources run out, within the fuzzer's calm phase."""
 FAST_UNITS = {"units.*.speed_tiles_per_s": 2.5, "units.Citizen.speed_tiles_per_s": 3.5}
@@ -36,10 +47,13 @@ UNUSUAL_RULES = {
     "economy.mine_bonus_radius_tiles": 30,
     "economy.next_site_radius_tiles": 1,
     "combat.guard_leash_tiles": 1,
+    "units.*.conversion_resistance_percent": 0,
+    "buildings.*.conversion_resistance_percent": 0,
+    "units.*.cloak_radius_tiles": 1,
 }
 """Valid but unusual values, which make rare code paths reachable."""
 UNUSUAL_RULE_SHARE = 0.15
-FUEL_S, TURN_DEG_PER_S = 12, 90
+FUEL_S, TURN_DEG_PER_S, BIRTH_EVERY_S = 12, 90, 25
 SIDE_TILES = (10, 22)
 TAKEN_SHARE_MAX = 0.6
 AMOUNT_MAX = 50
@@ -53,6 +67,7 @@ def invent_arena(rules: GameRules, seed: int) -> Request:
     overrides = {**FAST_RULES, **(FAST_UNITS if random.random() < 0.85 else {})}
     planes = "|".join(name for name, kind in rules.units.items() if kind.flight)
     overrides |= {f"units.{planes}.flight.fuel_s": FUEL_S, f"units.{planes}.flight.turn_deg_per_s": TURN_DEG_PER_S}
+    overrides |= {"animals.*.birth_every_s": BIRTH_EVERY_S, "improvements.*.*.time_s": 2}
     overrides |= {path: value for path, value in UNUSUAL_RULES.items() if random.random() < UNUSUAL_RULE_SHARE}
     return Request(seed, random.choice(TUNINGS), _Arena(rules, random).setup(), (), overrides)
 
@@ -81,10 +96,12 @@ class _Arena:
             self._units(name, player["epoch"])
             self._fleet(name, player["epoch"])
             self._transports_and_aircraft(name)
+            self._casters(name)
         units = [(self._rules.units.get(each["type"]), each.get("count", 1)) for each in self._placements]
         weight = sum(kind.population * count for kind, count in units if kind)
         unit_limit = max(weight, min(weight + pick([2, 12, 30]), UNIT_LIMIT_MAX))
-        return {"map": shape, "unit_limit": unit_limit, "players": players, "units": self._placements}
+        limits = {"unit_limit": unit_limit, "wonders_to_win": pick([0, 1, 1, 2])}
+        return {"map": shape, **limits, "players": players, "units": self._placements}
 
     def _maybe(self, share: float) -> bool:
         return self._random.random() < share
@@ -116,7 +133,12 @@ class _Arena:
         pick = self._random.choice
         epoch = pick([0, 2, 2, 2, 3, 3, 10, self._random.randint(1, LAST_EPOCH)])
         stock = {resource: pick([0, 20, 150, *[6000] * 16]) for resource in RESOURCES}
-        return {"epoch": epoch, "stock": stock, **({"team": "allies"} if self._maybe(0.25) else {})}
+        extras = {
+            "team": "allies",
+            "civilisation": pick(list(self._rules.civilisations)),
+            "researched": ["Printing Press", "Missionaries"],
+        }
+        return {"epoch": epoch, "stock": stock, **{key: value for key, value in extras.items() if self._maybe(0.3)}}
 
     def _town(self, player: str, epoch: int) -> None:
         pick = self._random.choice
@@ -136,6 +158,8 @@ class _Arena:
                 self._add_on_area(name, self._reserve_area(side, side), player=player, **state)
         if self._maybe(0.6):
             self._wall(player)
+        if self._maybe(0.3):
+            self._add_on_area(pick(_of_role(self._rules.buildings, "wonder")), self._reserve_area(4, 4), player=player)
 
     def _wall(self, player: str) -> None:
         """A straight run, which may have a gate in it."""
@@ -199,6 +223,14 @@ class _Arena:
             self._add_on_area("Airport", self._reserve_area(2, 2) if self._maybe(0.8) else None, player=player)
             name = pick([name for name, kind in units.items() if kind.flight])
             self._add_units(name, pick([1, 2, 4]), player=player, tag=f"{player} planes")
+
+    def _casters(self, player: str) -> None:
+        pick = self._random.choice
+        others = [name for name, kind in self._rules.units.items() if kind.abilities and kind.role != "hero"]
+        for name in dict.fromkeys(["Priest", "Prophet", pick(others), pick([*others, "Charlemagne"])]):
+            if self._maybe(0.45):
+                power = {"power": 100} if name == "Prophet" else {}
+                self._add_units(name, pick([1, 1, 2]), player=player, tag=f"{player} casters", **power)
 
     def _reserve_water(self, side: int) -> list[int] | None:
         """Reserves and returns a free square of the sea, or None. One of more than a tile lies along the shore."""

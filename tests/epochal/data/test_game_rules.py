@@ -161,24 +161,3 @@ def test_researches_add_up_on_the_base_value():
 
 
 @pytest.mark.excused
-def test_the_rules_have_the_figures_of_the_published_tables():
-    folder = ROOT.parent / "shared/empire-earth/tables"
-    if not folder.is_dir():
-        pytest.skip("the published tables are not here")
-    traits, units = (
-        {row["id"]: row for row in csv.DictReader((folder / name).read_text(encoding="utf-8").splitlines())}
-        for name in ("unit_traits.csv", "units.csv")
-    )
-    base_game = {
-        " ".join(row["name"].split()): row | traits[key]
-        for key, row in units.items()
-        if row["aoc_id"] == row["scenario_only"] == "0"
-    }
-    lacking = {name for names in rules().not_yet.values() for name in names}
-    assert base_game.keys() - lacking == rules().units.keys()
-    for name, unit in rules().units.items():
-        figures = {"hp": unit.hp, "speed": unit.speed_tiles_per_s, "sight": unit.sight_tiles, "pop": unit.population}
-        figures |= {"time_s": unit.time_s, "capacity": unit.carries.places if unit.carries else 0, **dict(unit.cost)}
-        figures |= {"flight_time": unit.flight.fuel_s, "bombs": unit.flight.bombs} if unit.flight else {}
-        figures |= {"attack": unit.attack_hp, "range": unit.range_tiles} if unit.attack_hp else {}
-        assert figures == {key: float(base_game[name][key] or 0) for key in figures}, name

@@ -18,7 +18,16 @@ def changed(path, value):
     [
         ("setup.units.0.type", "Spearmen", "setup.units[0].type: unknown type 'Spearmen'; did you mean 'Spearman'?"),
         ("setup.units.0.type", "Wall", "did you mean 'Wall - Copper'?"),
-        ("setup.units.0.type", "priest", "Epochal has no priests yet"),
+        ("setup.units.0.power", 5, "has no power"),
+        ("setup.wonders_to_win", 7, "setup.wonders_to_win"),
+        ("setup.players.red.civilisation", "Babilon", "did you mean 'Babylon'?"),
+        ("setup.players.red.civilisation", ["Tanks:hp", "tanks: HP"], "'Tanks:hp' is listed twice"),
+        ("setup.players.red.civilisation", ["Tanks:wings"], "unknown bonus 'Tanks:wings'"),
+        (
+            "setup.players.red.civilisation",
+            [f"Economy:{job}_time" for job in ("wood", "gold", "farm", "stone", "iron")],
+            "cost 113 points with their surcharges, and a civilisation has 100",
+        ),
         ("setup.units.0.player", "rde", "unknown player 'rde'; did you mean 'red'?"),
         ("setup.units.0.cuont", 3, "did you mean 'count'?"),
         ("setup.units.0.at", [64.5, 3], "setup.units[0].at: [64.5, 3] is off the map"),

@@ -10,10 +10,10 @@ from epochal.lab.audit.state_checks import check_cargo, check_ground, check_rang
 from epochal.lab.events import INVARIANTS
 from epochal.match import saves
 from epochal.match.match import Match
-from epochal.sim.behaviour import python_steps
+from epochal.sim.behaviour import rare_events
 from epochal.sim.commands import construction
 from epochal.sim.commands import production as workshops
-from epochal.sim.commands.execute import HANDLERS
+from epochal.sim.commands.execute import HANDLERS, PLAYER_HANDLERS
 from epochal.sim.economy import foundations, payments, production
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.enums import Layer
@@ -34,6 +34,7 @@ def test_a_seeded_batch_finds_nothing_and_reaches_most_of_the_game(command):
     assert set(found["checked"]) == {*INVARIANTS, "calm"}
     coverage = found["coverage"]
     assert all(coverage["commands"][verb]["accepted"] and coverage["commands"][verb]["rejected"] for verb in HANDLERS)
+    assert all(coverage["commands"][verb]["accepted"] for verb in PLAYER_HANDLERS)
     assert list(coverage["states"]) == STATES
     assert len(coverage["unreached"]["states"]) < len(STATES) / 8
 
@@ -73,7 +74,7 @@ BUGS = {
     "conservation": [(workshops, "pay", pay_at_most_100)],
     "progress": [(group_flow_fields, "request_individual_paths", do_nothing)],
     "ground": [(foundations, "move_aside", do_nothing)],
-    "cargo": [(python_steps, "evacuate", do_nothing)],
+    "cargo": [(rare_events, "evacuate", do_nothing)],
     "ranges": [(construction, "pay", pay_on_credit), (workshops, "pay", pay_on_credit)],
     "replay": [(Match, "scheduled_commands", property(cues_with_a_tick_to_each))],
     "save": [(saves, "restore", restore_without_the_queues_alarm)],

@@ -43,7 +43,11 @@ class ConservationCheck:
 
     def _totals(self) -> dict[str, Integers]:
         column, books = self._state.used_column, self._state.python_state
-        queued = [item.paid for workshop in books.production_queues.values() for item in workshop.items]
+        queues = [
+            *books.production_queues.values(),
+            *(each for info in books.players for each in info.improving.values()),
+        ]
+        queued = [item.paid for queue in queues for item in queue.items]
         return {
             "sites": _by_resource(self._resource_of_type[column("type")], column("amount")),
             "loads": _by_resource(self._resource_of_job[column("load_job")], column("load")),

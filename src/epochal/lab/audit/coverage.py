@@ -68,9 +68,11 @@ _CONDITIONS: dict[str, Callable[[World, Entity], bool]] = {
     "wading": lambda world, unit: unit.layer == Layer.GROUND and _terrain(world, unit) == TerrainKind.SHALLOWS,
     "ship fighting": lambda _, unit: unit.layer == Layer.WATER and unit.foe != 0,
     "plane attacking": lambda _, unit: unit.posture == Posture.FLYING and unit.foe != 0,
+    "chanting": lambda world, unit: caster_of(world, unit).chant_tick == world.counters.tick,
     "out of fuel": lambda world, unit: unit.posture == Posture.FLYING and flight_of(world, unit).fuel_ticks <= 0,
 }
 _WORKS = ("gathering", "delivering", "raising", "repairing", "with orders queued")
+_LASTING_KINDS = ("area", "volcano", "infection", "time_warp", "teleport")
 _ITEMS = ("unit", "research", "epoch")
 
 STATES = [
@@ -83,6 +85,11 @@ STATES = [
     *(f"inside a carrier: {kind}" for kind in CARRIER_KINDS),
     *("carrier gone with its passengers", "foundation planned", "wide gate"),
     *(f"resources {flow.name.lower()}" for flow in ResourceFlow),
+    *(f"status {kind.name.lower()}" for kind in StatusKind),
+    *(f"{kind} in progress" for kind in _LASTING_KINDS),
+    *(f"converted: {kind}" for kind in ("unit", "building", "carrier")),
+    *("storm steered", "volcano risen", "infection spread", "cloaked", "animal born", "improvement in a queue"),
+    *("improved", "civilisation", "wonder", "wonder countdown", "won by wonders", "one-way alliance", "resigned"),
 ]
 
 
@@ -93,6 +100,7 @@ class StateCoverage:
         self._state = state
         self._unseen = set(STATES)
         self._ledger_at_first = as_array(state.world.ledger).copy()
+        self._before = state.used[["id", "player"]].copy()
         self._if_gone: list[tuple[int, str]] = []
         """Entity ids, each with the state that is reached if that entity disappears."""
 
@@ -100,7 +108,11 @@ class StateCoverage:
         """Returns the states that are reached for the first time."""
         ends = [name for entity, name in self._if_gone if find_entity(self._state.world, entity).id == 0]
         self._if_gone = []
-        seen = {*ends, *self._unit_states(), *self._queue_states(), *self._other_states()} & self._unseen
+        seen = {*ends, *self._unit_states(), *self._queue_states(), *self._other_states()}
+        seen |= {
+            name for part in (self._ability_states(), self._player_states()) for name, has_it in part.items() if has_it
+        }
+        seen &= self._unseen
         self._unseen -= seen
         return sorted(seen)
 
@@ -120,6 +132,41 @@ class StateCoverage:
             needed["drop-off gone on the way"] = work_of(world, unit).depot
             self._if_gone += [(entity, name) for name, entity in needed.items() if entity]
 
+    def _ability_states(self) -> dict[str, Any]:
+        state, used, actives = self._state, self._state.used, self._state.python_state.active_abilities
+        before, self._before = self._before, used[["id", "player"]].copy()
+        is_same = used["id"][: len(before)] == before["id"]
+        converted = before["id"][is_same & (used["player"][: len(before)] != before["player"])].astype(np.int64)
+        is_building = state.column("kind", converted) == EntityKind.BUILDING
+        has_status = (state.used_column("until_tick") > state.counters.tick).any(axis=0)
+        infections = state.used_column("infection")
+        return {
+            **{f"status {kind.name.lower()}": has_status[kind] for kind in StatusKind},
+            **{f"{state.rules.abilities[each.name].kind} in progress": True for each in actives},
+            "converted: unit": not is_building.all(),
+            "converted: building": is_building.any(),
+            "converted: carrier": state.stat("places", converted).any(),
+            "storm steered": any((each.x, each.y) != (each.goal_x, each.goal_y) for each in actives),
+            "volcano risen": (state.grid(state.world.terrain) == TerrainKind.VOLCANO).any(),
+            "infection spread": np.count_nonzero(infections) > len(np.unique(infections[infections != 0])),
+            "cloaked": used["hidden_from"].any(),
+            "animal born": not np.isin(state.ids_where(used["kind"] == EntityKind.ANIMAL), before["id"]).all(),
+        }
+
+    def _player_states(self) -> dict[str, Any]:
+        state, infos = self._state, self._state.python_state.players
+        players = as_array(state.world.players)
+        return {
+            "improvement in a queue": any(queue.items for info in infos for queue in info.improving.values()),
+            "improved": any(info.improved for info in infos),
+            "civilisation": any(info.bonuses for info in infos),
+            "wonder": any(info.wonders for info in infos),
+            "wonder countdown": any(info.wonder_due_tick for info in infos),
+            "won by wonders": has_won_by_wonders(state),
+            "one-way alliance": (players["friends"] != players["sees_with"]).any(),
+            "resigned": any(info.has_resigned for info in infos),
+        }
+
     def _queue_states(self) -> Iterator[str]:
         for building, workshop in self._state.python_state.production_queues.items():
             if workshop.items:
@@ -136,6 +183,7 @@ class StateCoverage:
         yield from ["foundation planned"] * bool((is_hidden & ~used["finished"]).any())
         yield from ["wide gate"] * bool(state.used_column("gate_after").any())
         carriers = np.unique(state.used_column("carrier")[is_hidden & used["finished"]])
+        carriers = carriers[carriers != 0]
         self._if_gone += [(each, "carrier gone with its passengers") for each in carriers.tolist()]
         for bit in set(state.stat("carrier_kind", carriers).tolist()):
             yield f"inside a carrier: {CARRIER_KINDS[bit.bit_length() - 1]}"

@@ -74,8 +74,10 @@ class BusyCounter:
             if state.world.air_base_count:
                 patrols |= (used["posture"] == Posture.FLYING.value) & np.isin(state.used_column("carrier"), bases)
             endless_foes |= patrols
-            working = np.count_nonzero(_is_active(state) & ~patrols & ~endless_foes[used["foe"] % SLOTS])
+            working = np.count_nonzero(_is_active(state) & ~patrols & ~endless_foes[_opponents(state) % SLOTS])
             running = sum(_is_running(state, building) for building in state.python_state.production_queues)
+            running += len(state.python_state.active_abilities)
+            running += sum(bool(each.items) for info in state.python_state.players for each in info.improving.values())
             self._counted_tick, self._count = state.counters.tick, int(working) + running
         return self._count
 
@@ -112,6 +114,9 @@ def _readings(state: GameState, unit: Entity) -> dict[int, Hashable]:
     if unit.posture == Posture.FLYING:
         base = find_entity(world, cargo_of(world, unit).carrier)
         return {unit.id: (flight_of(world, unit).fuel_ticks, cargo_of(world, base).waits_until_tick, base.x, base.y)}
+    caster = caster_of(world, unit)
+    if stats_of(world, unit).abilities:
+        own[-unit.id] = (caster.power, caster.chant_tick, caster.ready_tick)
     # A transport and its passengers wait for each other, and each of them is watched on its own way.
     is_awaited = is_ferrying(target) and (target.route != Route.ENDED or not is_expected(unit, target))
     if unit.order.task == Task.MEET or (unit.order.task == Task.BOARD and is_awaited):
@@ -122,8 +127,15 @@ def _readings(state: GameState, unit: Entity) -> dict[int, Hashable]:
 def _is_patrol_related(state: GameState, unit: Entity) -> bool:
     """Whether the unit patrols, or follows a patrol or a plane, and so is meant to cover the same ground again."""
     is_patrolling = unit.order.task == Task.PATROL and (unit.foe == 0 or unit.route == Route.STILL)
-    foe = find_entity(state.world, unit.foe or work_of(state.world, unit).patient)
+    foe = find_entity(state.world, int(_opponents(state)[slot_of(unit.id)]) or work_of(state.world, unit).patient)
     return (is_patrolling and unit.queued_count == 0) or foe.order.task == Task.PATROL or foe.posture == Posture.FLYING
+
+
+def _opponents(state: GameState) -> Columns:
+    """Returns, for each slot, the id of the entity that it fights, converts or casts at, or 0."""
+    used = state.used
+    targets = used["order"]["target"] * (used["order"]["task"] == Task.CAST.value)
+    return np.asarray(np.where(used["foe"], used["foe"], np.where(targets, targets, state.used_column("subject"))))
 
 
 def _is_active(state: GameState) -> NDArray[np.bool_]:

@@ -53,10 +53,12 @@ def check_cargo(state: GameState) -> Iterator[str]:
     used, carriers = state.used, state.used_column("carrier")
     is_inside = (used["kind"] == EntityKind.UNIT) & (used["layer"] == Layer.OFF_MAP)
     has_carrier = (carriers != 0) & (state.column("id", carriers) == carriers)
+    is_absent = np.isin(used["id"], absent_ids(state))
     taken = np.bincount(carriers % SLOTS, state.used_column("places"), len(used))[: len(used)]
     is_suitable = state.stat("carrier_kind", carriers) & _stat(state, "boards") != 0
     faults = {
-        "is off the map, and in no carrier": is_inside & ~has_carrier,
+        "is off the map, and in no carrier": is_inside & ~has_carrier & ~is_absent,
+        "is in a time warp, and on the map": is_absent & ~is_inside,
         "belongs to a carrier that is gone": (carriers != 0) & ~has_carrier,
         "is both in a carrier and on the map": has_carrier & ~is_inside & (used["posture"] != Posture.FLYING),
         "is inside, and still updated": is_inside & (as_array(state.world.awake)[: len(used)] != 0),
@@ -74,11 +76,14 @@ def check_ranges(state: GameState) -> Iterator[str]:
     is_alive = (used["id"] != 0) & (used["kind"] != EntityKind.CARCASS)
     load_max = as_array(state.world.constants.jobs)["load"][column("load_job")]
     claims = column("claim")[used["id"][column("claim") % SLOTS] == column("claim")] % SLOTS
+    actives = state.python_state.active_abilities
     workers, workers_max = column("workers"), _stat(state, "workers_max")
     faults = {
         "has hit points out of range": (used["hp"] < is_alive) | (used["hp"] > used["max_hp"]),
         "has different maximum hit points than its type": used["max_hp"] != _stat(state, "max_hp"),
         "has too little left to exist": column("amount") < are_in(used["kind"], RESOURCE_KINDS),
+        "has power out of range": (column("power") < 0) | (column("power") > _stat(state, "power_max")),
+        "has an infection that has ended": ~np.isin(column("infection"), [0, *(each.id for each in actives)]),
         "has a load out of range": (column("load") < 0) | (column("load") > load_max),
         "contains too many citizens": column("populated") > _stat(state, "populated_max"),
         "has too many passengers": column("places_used") > _stat(state, "places"),
@@ -106,6 +111,10 @@ def _check_counters(state: GameState) -> Iterator[str]:
         for player in np.flatnonzero(players[counter] != counted).tolist():
             name = state.python_state.players[player].name or "nature"
             yield f"{name}'s count of {counter} is {players[counter][player]}, but there are {counted[player]:.0f}"
+    is_wonder = (role == EntityRole.WONDER) & used["finished"]
+    for player, info in enumerate(state.python_state.players[1:], 1):
+        if len(info.wonders) != (count := np.count_nonzero(is_wonder & (used["player"] == player))):
+            yield f"{info.name} is credited with {len(info.wonders)} wonders, but has {count}"
     if players["stock"].min() < 0:
         yield f"a stock has fallen to {players['stock'].min()}"
     for counter, total in (("wall_count", is_wall.sum()), ("queued_count", used["queued_count"].sum())):

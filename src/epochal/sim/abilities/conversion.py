@@ -80,7 +80,6 @@ def _take_over(world: World, priest: Entity, entity: Entity) -> None:
     old_owner = entity.player
     clear_order_queue(world, entity)
     abandon_order(world, entity)
-    caster_of(world, entity).subject = 0
     site_of(world, entity).seen_by |= 1 << old_owner
     set_carrier(world, entity, 0)
     set_owner(world, entity, priest.player)

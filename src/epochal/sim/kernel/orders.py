@@ -78,6 +78,8 @@ def _begin(world: World, unit: Entity) -> None:
     work = work_of(world, unit)
     unit.foe = unit.goal_id = unit.attacker = unit.wary_until_tick = work.depot = work.patient = 0
     work.delivering = unit.lobbing = False
+    if stats_of(world, unit).conversion != 0:
+        caster_of(world, unit).subject = 0
     unit.post_x = unit.x
     unit.post_y = unit.y
     unit.returns_left = RETURNS_TO_POST
