@@ -66,6 +66,17 @@ def _against_floor(
     yield Figure("blows landed while timed", runs[0]["blows"])
 
 
+def _casters(_: BenchContext) -> Iterator[Figure]:
+    battles = (timed_runs.battle_without_casters, timed_runs.battle_with_casters)
+    pairs = [[in_own_process(battle, 50_000) for battle in battles] for _ in range(REPEATS)]
+    runs = [run for _, run in pairs]
+    yield Figure("50,000 with priests, heroes and calamities: mean tick, ms", _median(runs, "mean_ms"))
+    yield Figure("times the plain battle", median(run["mean_ms"] / plain["mean_ms"] for plain, run in pairs), "<=", 1.3)
+    yield Figure("99th percentile, ms", _median(runs, "p99_ms"))
+    yield Figure("calamities at the end", runs[0]["calamities"], ">=", 10)
+    yield Figure("conversions while timed", runs[0]["conversions"], ">=", 50)
+
+
 def _huge(_: BenchContext) -> Iterator[Figure]:
     run = in_own_process(timed_runs.battle, 100_000)
     yield Figure("100,000 in battle: mean tick, ms", run["mean_ms"], "<", 70)
@@ -144,6 +155,7 @@ def _median(runs: list[timed_runs.Figures], name: str) -> float:
 CASES: dict[str, Callable[[BenchContext], Iterator[Figure]]] = {
     "battle": _battle,
     "combined": _combined,
+    "casters": _casters,
     "huge": _huge,
     "scaling": _scaling,
     "march": _march,

@@ -24,6 +24,7 @@ Figures = dict[str, float]
 WARM_TICKS = 60
 TIMED_TICKS = 200
 """The same tick counts as in the C baseline."""
+CASTERS_WARM_TICKS = 120
 ECONOMY_S = 300
 MARCH_LIMIT_S = 3600
 WAR_S = 600
@@ -37,21 +38,32 @@ def combined_battle(count: int) -> Figures:
     return _timed_battle(workloads.combined_battle(count))
 
 
-def _timed_battle(workload: workloads.Workload) -> Figures:
+def battle_with_casters(count: int) -> Figures:
+    """It is timed later than the plain battle, while priests convert and volcanoes rise."""
+    return _timed_battle(workloads.battle_with_casters(count), CASTERS_WARM_TICKS)
+
+
+def battle_without_casters(count: int) -> Figures:
+    return _timed_battle(workloads.battle(count), CASTERS_WARM_TICKS)
+
+
+def _timed_battle(workload: workloads.Workload, warm_ticks: int = WARM_TICKS) -> Figures:
     units = load_rules().units
     tougher = {f"units.{name}.hp": units[name].hp * workloads.BATTLE_HP_FACTOR for name in units}
-    match = begin(workload, [EventKind.DAMAGE, EventKind.DIED], tougher)
-    match.run_to(WARM_TICKS)
-    times_ms, fighting, blows = [], [], 0
+    match = begin(workload, [EventKind.DAMAGE, EventKind.DIED, EventKind.CONVERTED], tougher)
+    match.run_to(warm_ticks)
+    times_ms, fighting, counts = [], [], np.zeros(len(EventKind), np.int64)
     for _ in range(TIMED_TICKS):
         times_ms.append(_timed_step(match))
-        blows += sum(int((events["kind"] == EventKind.DAMAGE).sum()) for events in match.state.events)
+        counts += sum(np.bincount(events["kind"], minlength=len(counts)) for events in match.state.events)
         if match.tick % TICKS_PER_S == 0:
             fighting.append(np.count_nonzero(match.state.used["foe"]) / np.count_nonzero(match.state.used["id"]))
     return _summary(times_ms) | {
         "alive": int(np.count_nonzero(match.state.used["id"])),
         "fighting_percent": 100 * float(min(fighting)),
-        "blows": blows,
+        "blows": int(counts[EventKind.DAMAGE]),
+        "conversions": int(counts[EventKind.CONVERTED]),
+        "calamities": len(match.state.python_state.active_abilities),
         "peak_mb": _peak_mb(),
     }
 

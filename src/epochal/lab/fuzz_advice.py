@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from epochal.data.fields import RESOURCES
 from epochal.data.objects import Animal, Building, ResourceSite, Unit
 from epochal.lab.audit.coverage import STATES
 from epochal.lab.events import INVARIANTS
-from epochal.lab.fuzz_setups import AMOUNT_MAX, FAST_RULES, SIDE_TILES, is_available_in
+from epochal.lab.fuzz_setups import AMOUNT_MAX, FAST_RULES, SIDE_TILES, is_available_in, suitable_targets
 from epochal.match.definition import GameDefinition
 from epochal.sim.commands.validation import IMMEDIATE_COMMANDS
 from epochal.sim.kernel.constants import TILE
@@ -134,27 +135,29 @@ class _CommandSchemas:
             yield _form("rally", units=everything, **goal) | {"weight": 0.5}
 
     def _abilities(self) -> Iterator[Schema]:
-        anybody = self._or_ids(self._selectors(Unit | Building | Animal))
-        owned = dict.fromkeys(each.type for each in self._layout.placements if each.player == self._player)
-        for name in owned:
+        placed = [(each.player, each.type) for each in self._layout.placements]
+        for name in (name for player, name in dict.fromkeys(placed) if player == self._player):
             casters = _one_of([self._filter(name)])
             for each in getattr(self._rules.types[name], "abilities", ()):
                 ability, named = self._rules.abilities[each], _one_of([each])
+                targets = self._or_ids(suitable_targets(self._rules, ability, self._player, placed))
                 if ability.kind == "conversion":
-                    yield _form("convert", units=casters, target=anybody) | {"weight": 3}
-                yield _form("cast", units=casters, type=named, target=anybody) | {"weight": 0.7}
-                yield _form("cast", units=casters, type=named, to=self._point) | {"weight": 0.5}
+                    yield _form("convert", units=casters, target=targets) | {"weight": 3}
+                yield _form("cast", units=casters, type=named, target=targets) | {"weight": 0.5}
+                yield _form("cast", units=casters, type=named, to=self._point) | {"weight": 0.3}
                 if ability.kind == "area" and ability.speed_tiles_per_s:
-                    yield _form("steer", player=_one_of([self._player]), to=self._point) | {"weight": 1.5}
+                    yield _form("steer", player=_one_of([self._player]), to=self._point)
             if offered := self._rules.improvements.get(name):
                 yield _form("improve", units=casters, type=_one_of(offered)) | {"weight": 0.3}
 
     def _diplomacy(self) -> Iterator[Schema]:
-        player, other = _one_of([self._player]), _one_of(self._layout.setup.players)
+        players = list(self._layout.setup.players)
+        player, other = _one_of([self._player]), _one_of(name for name in players if name != self._player)
         amounts = _one_of([100, 100, 300, 150, 9000])
         yield _form("tribute", player=player, to=other, resource=_one_of(RESOURCES), amount=amounts) | {"weight": 0.5}
         yield _form("diplomacy", player=player, to=other, type=_one_of(["ally", "enemy"]))
-        yield _form("resign", player=player) | {"weight": 0.1}
+        # Otherwise many streams would soon have nobody left to command.
+        yield _form("resign", player=_one_of({self._player} & {*players[2:]})) | {"weight": 0.3}
 
     def _is_available(self, name: str) -> bool:
         kind = self._rules.types[name]

@@ -1,13 +1,19 @@
 """Generates small, crowded setups for the fuzzer, in which most game mechanics occur within a few game minutes."""
 
+from collections.abc import Iterable, Iterator
 from random import Random
 from typing import Any
 
+from epochal.data.abilities import Ability
 from epochal.data.fields import LAST_EPOCH, RESOURCES
 from epochal.data.objects import Building, Purchase, Unit
 from epochal.data.schema import GameRules
 from epochal.data.tunings import TUNINGS
 from lastro.lab import Request
+
+Document = dict[str, Any]
+Placed = tuple[str | None, str]
+"""An owner and a type."""
 
 FAST_RULES = {
     "jobs.*.rate_per_s": 8,
@@ -23,6 +29,7 @@ FAST_RULES = {
     "construction.wall_hp_factor": 0.3,
     "flight.reserve_s": 5,
     "units.*.power_recovery": 40,
+    "buildings.Barracks|Settlement|Granary|Dock|Airport|Fortress|Gate - Copper.conversion_resistance_percent": 50,
     "units.*.regeneration_hp_per_s": 0,
     "abilities.*.duration_s": 12,
     "abilities.*.delay_s": 1,
@@ -48,7 +55,6 @@ UNUSUAL_RULES = {
     "economy.next_site_radius_tiles": 1,
     "combat.guard_leash_tiles": 1,
     "units.*.conversion_resistance_percent": 0,
-    "buildings.*.conversion_resistance_percent": 0,
     "units.*.cloak_radius_tiles": 1,
 }
 """Valid but unusual values, which make rare code paths reachable."""
@@ -60,6 +66,7 @@ AMOUNT_MAX = 50
 UNIT_LIMIT_MAX = 70
 PLAYERS = ("red", "blue", "green")
 PLACING_TRIES = 12
+OPENING_CAST_SHARE = 0.7
 
 
 def invent_arena(rules: GameRules, seed: int) -> Request:
@@ -69,7 +76,36 @@ def invent_arena(rules: GameRules, seed: int) -> Request:
     overrides |= {f"units.{planes}.flight.fuel_s": FUEL_S, f"units.{planes}.flight.turn_deg_per_s": TURN_DEG_PER_S}
     overrides |= {"animals.*.birth_every_s": BIRTH_EVERY_S, "improvements.*.*.time_s": 2}
     overrides |= {path: value for path, value in UNUSUAL_RULES.items() if random.random() < UNUSUAL_RULE_SHARE}
-    return Request(seed, random.choice(TUNINGS), _Arena(rules, random).setup(), (), overrides)
+    setup = _Arena(rules, random).setup()
+    return Request(seed, random.choice(TUNINGS), setup, list(_opening_casts(rules, setup, random)), overrides)
+
+
+def suitable_targets(rules: GameRules, ability: Ability, player: str, placed: Iterable[Placed]) -> list[Document]:
+    """Selectors for those of the placed types that the ability affects."""
+    types = {name for group in ability.applies_to for name in rules.members[group]}
+    if ability.kind == "conversion":
+        types = {name for name in types if getattr(rules.types[name], "conversion_resistance_percent", 100) < 100}
+    return [
+        {"type": name, **({"player": owner} if owner else {})}
+        for owner, name in dict.fromkeys(placed)
+        if name in types and ability.sides != ("enemies" if owner == player else "friends")
+    ]
+
+
+def _opening_casts(rules: GameRules, setup: Document, random: Random) -> Iterator[Document]:
+    """Casters are frail, and few would live until a random command reached them."""
+    placed = [(each.get("player"), each["type"]) for each in setup["units"]]
+    for player, name in dict.fromkeys(placed):
+        if abilities := getattr(rules.types[name], "abilities", None):
+            chosen = random.choice(abilities)
+            targets = suitable_targets(rules, rules.abilities[chosen], player, placed)
+            if targets and random.random() < OPENING_CAST_SHARE:
+                yield {
+                    "do": "cast",
+                    "units": {"player": player, "type": name},
+                    "type": chosen,
+                    "target": random.choice(targets),
+                }
 
 
 def is_available_in(kind: Purchase, epoch: int) -> bool:
@@ -136,9 +172,10 @@ class _Arena:
         extras = {
             "team": "allies",
             "civilisation": pick(list(self._rules.civilisations)),
-            "researched": ["Printing Press", "Missionaries"],
         }
-        return {"epoch": epoch, "stock": stock, **{key: value for key, value in extras.items() if self._maybe(0.3)}}
+        researched = [name for name in ("Printing Press", "Missionaries") if self._maybe(0.7)]
+        chosen = {key: value for key, value in extras.items() if self._maybe(0.25)}
+        return {"epoch": epoch, "stock": stock, "researched": researched, **chosen}
 
     def _town(self, player: str, epoch: int) -> None:
         pick = self._random.choice
@@ -226,7 +263,11 @@ class _Arena:
 
     def _casters(self, player: str) -> None:
         pick = self._random.choice
-        others = [name for name, kind in self._rules.units.items() if kind.abilities and kind.role != "hero"]
+        others = [
+            name
+            for name, kind in self._rules.units.items()
+            if kind.abilities and kind.first_epoch and kind.role != "hero"
+        ]
         for name in dict.fromkeys(["Priest", "Prophet", pick(others), pick([*others, "Charlemagne"])]):
             if self._maybe(0.45):
                 power = {"power": 100} if name == "Prophet" else {}

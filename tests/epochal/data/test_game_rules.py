@@ -1,6 +1,5 @@
 """Loading, overriding and linting the rules, and their generated reference."""
 
-import csv
 import shutil
 import subprocess
 import sys
@@ -158,6 +157,3 @@ def test_researches_add_up_on_the_base_value():
     steps.append("Genetic Engineering")
     found = [researched(rules(), steps[:count]).apply("Citizen", "hp", 65) for count in range(7)]
     assert found == pytest.approx([65, 110.5, 156, 201.5, 247, 312, 377])
-
-
-@pytest.mark.excused

@@ -6,7 +6,7 @@ import pytest
 from games import ROOT, rules, start_match
 
 FOLDER = ROOT.parent / "shared/empire-earth/tables"
-pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="the published tables are not here")
+pytestmark = [pytest.mark.excused, pytest.mark.skipif(not FOLDER.is_dir(), reason="the published tables are not here")]
 
 
 def table(name):

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
 from epochal.data.fields import CARRIER_KINDS
-from epochal.sim.kernel.access import find_entity, flight_of, stats_of, work_of
+from epochal.sim.kernel.access import caster_of, find_entity, flight_of, stats_of, work_of
 from epochal.sim.kernel.constants import TICK_US
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import (
@@ -19,6 +20,7 @@ from epochal.sim.kernel.enums import (
     ResourceFlow,
     Route,
     Stance,
+    StatusKind,
     Task,
     TerrainKind,
 )
@@ -27,6 +29,7 @@ from epochal.sim.kernel.records import as_array
 from epochal.sim.kernel.tiles import tile_at
 from epochal.sim.kernel.world import World
 from epochal.sim.state import GameState
+from epochal.sim.wonders import has_won_by_wonders
 
 _CODES: dict[str, Sequence[IntEnum]] = {
     "order": list(Task),

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from epochal.lab.audit.descriptions import describe
 from epochal.sim.economy.production import can_train_now
-from epochal.sim.kernel.access import cargo_of, find_entity, flight_of, site_of, stats_of, work_of
+from epochal.sim.kernel.access import cargo_of, caster_of, find_entity, flight_of, site_of, slot_of, stats_of, work_of
 from epochal.sim.kernel.constants import HALF_TILE, SECOND_US, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, Posture, Route, Task
 from epochal.sim.kernel.geometry import gap_between
 from epochal.sim.kernel.traits import WORK_TASKS, is_in
-from epochal.sim.state import GameState
+from epochal.sim.state import Columns, GameState
 from epochal.sim.transport.boarding import is_expected, is_ferrying
 
 STALL_S = 30

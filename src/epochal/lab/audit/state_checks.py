@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.lab.audit.descriptions import describe
+from epochal.sim.abilities.absence import absent_ids
 from epochal.sim.ground_rules import WET
 from epochal.sim.kernel.constants import OWNERS, SLOTS, TILE
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Layer, MovementClass, Posture, TerrainKind

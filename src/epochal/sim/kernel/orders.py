@@ -4,7 +4,7 @@ Every change of order goes through `_begin`, which clears all state left by the 
 whatever it was doing, even waiting its turn at a mine, and never keeps a claim on a site that it has left.
 """
 
-from epochal.sim.kernel.access import cargo_of, find_entity, site_of, stats_of, work_of
+from epochal.sim.kernel.access import cargo_of, caster_of, find_entity, site_of, stats_of, work_of
 from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.constants import THINK_TICKS
 from epochal.sim.kernel.entity import Entity, Order
