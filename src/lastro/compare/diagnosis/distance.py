@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
 
-import numpy as np
-from numpy.typing import NDArray
-
 from lastro.compare.diagnosis.formatting import percent, show
-from lastro.compare.inputs.tracks import Floats, Indices, Tracks
+from lastro.compare.inputs.tracks import Flags, Floats, Indices, Tracks
+from lastro.core.lazy_imports import np
 
 WINDOW_POINTS = 7
 ROUNDING = 1e-9
@@ -30,7 +28,7 @@ class Allowance:
     def slack_at(self, times_s: Floats) -> Floats:
         return np.asarray(self.slack_s + self.share * times_s)
 
-    def is_judged(self, times_s: Floats, other_end_s: float) -> NDArray[np.bool_]:
+    def is_judged(self, times_s: Floats, other_end_s: float) -> Flags:
         """Which times count. Those within the slack of the other side's end do not, as it might have caught up."""
         return np.asarray((np.abs(times_s - other_end_s) >= self.slack_at(times_s) - ROUNDING) | (times_s == 0))
 

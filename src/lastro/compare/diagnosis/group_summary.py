@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-import numpy as np
-
 from lastro.compare.diagnosis.patterns import OneSidedChange, Pattern, StepSizeChange, find_patterns, median_pattern
 from lastro.compare.diagnosis.timeline_pair import TimelinePair
 from lastro.compare.inputs.tracks import UNNAMED
+from lastro.core.lazy_imports import np
 from lastro.core.names import abridge
 
 GROUPS_MAX = 4

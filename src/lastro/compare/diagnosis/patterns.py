@@ -7,11 +7,10 @@ slope is the change of rate, and its intercept the delay. `str` of a pattern is 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 
-import numpy as np
-
 from lastro.compare.diagnosis.distance import distance_to_segments
 from lastro.compare.diagnosis.formatting import percent, show, show_point
 from lastro.compare.inputs.tracks import Floats
+from lastro.core.lazy_imports import np
 
 Series = tuple[Floats, Floats]
 """One subject's times, and a row of values for each."""

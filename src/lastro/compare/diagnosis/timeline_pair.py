@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from lastro.compare.diagnosis.distance import Allowance, Divergence, find_divergence
 from lastro.compare.diagnosis.patterns import Series
 from lastro.compare.inputs.trace_reader import TraceSummary
 from lastro.compare.inputs.tracks import SubjectKey, Tracks
+from lastro.core.lazy_imports import np
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from lastro.compare.diagnosis.formatting import TINY_SHARE, percent, show
 from lastro.compare.diagnosis.patterns import find_rate_change
 from lastro.compare.gaps.aspect import Aspect
 from lastro.compare.inputs.common_terms import CommonTerms
 from lastro.compare.inputs.trace_reader import EVENT_TIMES_MAX, TraceSummary, event_selection
+from lastro.core.lazy_imports import np
 from lastro.lab.decimal_arithmetic import is_number, to_fraction, to_number
 from lastro.lab.engine import TIMING_KIND, GaugeValue
 from lastro.lab.expressions.aggregates import Aggregate

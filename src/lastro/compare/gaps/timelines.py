@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from typing import Any
 
-import numpy as np
-
 from lastro.compare.diagnosis.distance import Allowance, Divergence
 from lastro.compare.diagnosis.formatting import show, show_point
 from lastro.compare.diagnosis.group_summary import describe_patterns, name_series
@@ -16,6 +14,7 @@ from lastro.compare.gaps.aspect import Aspect
 from lastro.compare.gaps.measures import NOISE_DEVIATIONS, is_time
 from lastro.compare.inputs.common_terms import CommonTerms
 from lastro.compare.inputs.trace_reader import TraceSummary
+from lastro.core.lazy_imports import np
 from lastro.lab.run.measures import TIMELINE
 
 SUBJECTS_DRAWN_MAX = 60

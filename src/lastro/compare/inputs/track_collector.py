@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-import numpy as np
-
 from lastro.compare.inputs.common_terms import CommonTerms
 from lastro.compare.inputs.normalise import EventColumns
 from lastro.compare.inputs.tracks import UNNAMED, Floats, Indices, SubjectKey, Tracks, sort_codes
+from lastro.core.lazy_imports import np
 from lastro.lab.engine import GaugeValue, Subjects, Timeline
 
 NO_SUBJECTS = Subjects(id="", key=(), introduced_by=())

@@ -7,14 +7,11 @@ import re
 import shutil
 from pathlib import Path
 
-import lief
-
 from lastro.coverage.model import NoCoverageError
 from lastro.explore.probes.interface import ProbedRun
 from lastro.explore.probes.machine_code import MachineCode
 from lastro.lab.plain_programs.runner import Launch, ProgramInput, ProgramRunner
 
-lief.disable_leak_warning()
 _INSTRUCTION = re.compile(rb"^0x([0-9a-f]+): ", re.MULTILINE)
 _CODE_RANGE = re.compile(rb"^(?:start|end)_code +0x([0-9a-f]+)", re.MULTILINE)
 
@@ -23,6 +20,9 @@ class QemuProbe:
     """Reads the instructions that QEMU translates, which it does just before each first runs."""
 
     def __init__(self, executable: Path) -> None:
+        import lief  # It is slow to import, and only executables need it.
+
+        lief.disable_leak_warning()
         elf = lief.ELF.parse(str(executable))
         is_wide = elf and elf.header.machine_type == lief.ELF.ARCH.X86_64
         if not (elf and (program := shutil.which("qemu-x86_64" if is_wide else "qemu-i386"))):

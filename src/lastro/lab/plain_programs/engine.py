@@ -8,9 +8,8 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import numpy as np
-
 from lastro.core.errors import BadInputError, KeyPath, in_file
+from lastro.core.lazy_imports import np
 from lastro.core.names import quote
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import (
