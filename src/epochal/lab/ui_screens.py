@@ -16,6 +16,7 @@ EARLY_EPOCH, LATE_EPOCH = 2, 10
 CAPITOL, BARRACKS, GATE, CITIZENS, ARMY = [16.5, 16.5], [20.5, 12.5], [12.5, 20.5], [20.5, 17.5], [17.5, 21.5]
 GRANARY, PRIEST, PROPHET = [14.0, 14.0], [19.0, 15.0], [23.0, 16.5]
 AIRPORT, DOCK, TRANSPORT, CARRIER = [19.0, 22.0], [24.0, 12.0], [25.5, 18.5], [28.5, 22.5]
+QUICK_ADVANCE = {"set": {"epochs.*.time_s": 1, "advancing.buildings_required": 0}}
 
 
 def interface() -> Interface:
@@ -45,6 +46,7 @@ def _screens() -> dict[str, Document]:
     queue = [_at(CAPITOL), _click("commands/Citizen", holding=["shift"]), _see("selection/queue_1", t=0.5)]
     advancing = [_at(CAPITOL), _click("commands/Bronze Age")]
     port, faith = _port(), _faith()
+    guided = {"player": "Blue", "type": "Settlement", "at": [8.0, 24.0], "tag": GUIDED_TAG}
     casting = [_at(PROPHET), _click("commands/Hurricane"), _at(TRANSPORT)]
     boarding = [citizens, _at(TRANSPORT) | {"button": "right"}, _at(TRANSPORT) | {"t": 1.5}]
     return {
@@ -75,11 +77,10 @@ def _screens() -> dict[str, Document]:
         "airport": _screen(port, _at(AIRPORT), _see("commands/Rally bombers")),
         "army": _screen(town, _click("map/army"), _key("ctrl+1"), _see("messages/line_1")),
         "granary": _screen(town, _at(GRANARY), _see("commands/All farms")),
-        "lesson": _screen(
-            town | {"units": [each | {"tag": GUIDED_TAG} for each in town["units"]]}, _see("lesson/show")
-        ),
-        "arrival": _screen(town, *advancing, _see("top/advance", t=1), _see("arrival/epoch", t=4))
-        | {"set": {"epochs.*.time_s": 3, "advancing.buildings_required": 0}},
+        "lesson": _screen(town | {"units": [*town["units"], guided]}, _see("lesson/show")),
+        "advancing": _screen(town, *queue[:2], advancing[1], _key("escape"), _see("top/advance", t=0.1))
+        | QUICK_ADVANCE,
+        "arrival": _screen(town, *advancing, _see("arrival/epoch", t=1.1)) | QUICK_ADVANCE,
         "diplomacy": _screen(town, _click("map/players"), _see("diplomacy/player_2")),
         "priest": _screen(faith, _at(PRIEST), _see("selection/status_1", t=1.1)),
         "storm": _screen(faith, *casting, _see("production/Steer the Hurricane", t=1)),
@@ -90,7 +91,11 @@ def _screens() -> dict[str, Document]:
             _see("unit/improving", t=0.1),
         ),
         "messages": _screen(
-            town, _click("map/army"), *(_key(f"ctrl+{each}") for each in range(1, 8)), _see("messages/line_7")
+            town,
+            _click("map/army"),
+            *(_key(f"ctrl+{each}") for each in range(1, 8)),
+            _key("escape"),
+            _see("messages/line_7"),
         ),
         "options": _screen(town, options, _see("options/title")),
         "save": _screen(town, options, _click("options/save"), _see("files/name")),

@@ -162,3 +162,24 @@ def test_wonders_have_a_page_and_a_countdown(tmp_path):
     assert lines == ["red wins by wonders in 29:58"]
     client.wait(1.5)
     assert client.messages[-2:] == ["red has lost the Coliseum", "The wonder countdown has stopped for red"]
+
+
+@pytest.mark.parametrize(
+    ("caster", "ability", "target"),
+    [
+        ("Sargon of Akkad", "Battle Cry", ("red", "Citizen")),
+        ("Apollo", "Diffraction Shield", ("green", "Citizen")),
+        ("Hades", "Nano Virus", ("red", "Apollo")),
+        ("Poseidon", "Assimilate", ("red", "Apollo")),
+        ("Furies", "Self-Destruct", None),
+    ],
+)
+def test_each_way_of_aiming_gives_the_order(tmp_path, caster, ability, target):
+    units = [("blue", caster, [20, 20], {"power": 100} if target else {}), ("blue", "House", [24.5, 20.5])]
+    client = play(tmp_path, *units, (*(target or ("green", "Citizen")), [22, 19]), epoch=13)
+    client.press("army")
+    client.press(ability)
+    if target:
+        client.click(22, 19)
+    client.wait(1)
+    assert client.match.state.python_state.casts == 1 or task_of(client, caster) == Task.CONVERT

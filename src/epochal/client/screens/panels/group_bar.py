@@ -43,18 +43,18 @@ class GroupBar:
 
     def _state(self, number: int) -> ControlState:
         session, title = self._session, f"Group {number}"
-        members = session.picker.entities(session.groups.get(number, no_ids()))
-        if not len(members := members[session.is_own(members)]):
+        entities, rows = session.scene.entities, session.picker.rows_of(session.groups.get(number, no_ids()))
+        if not len(rows := rows[entities["player"][rows] == session.player]):
             reason = None if session.is_own(session.type_samples).any() else "select some of your units first"
             text = platform_keys(f"Click, or press Ctrl+{number}, to make the selection this group.")
             tooltip = Tooltip(title, text, reason=reason)
             return ControlState(str(number), color=theme.MUTED, enabled=not reason, tooltip=tooltip, payload=number)
         text = "Click to select it, and again to go there. Right click to make the selection this group."
         return ControlState(
-            format_count(len(members)),
+            format_count(len(rows)),
             hotkey=str(number),
-            icon=session.icon(session.type_names[np.bincount(members["type"]).argmax()]),
-            checked=len(members) == len(session.selected) and bool(np.isin(members["id"], session.selected).all()),
+            icon=session.icon(session.type_names[np.bincount(entities["type"][rows]).argmax()]),
+            checked=len(rows) == len(session.selected) and np.array_equal(entities["id"][rows], session.selected),
             tooltip=Tooltip(title, text),
             payload=number,
         )
