@@ -20,7 +20,6 @@ MARGIN_TILES = 0.01
 CONFIRM_S = 4
 TARGET_PROMPTS = {
     "populate": "Click a town or a granary to populate",
-    "convert": "Click an enemy to convert",
     "board": "Click a transport, a fortress or an air base",
 }
 """The pending orders that need an entity as their target."""
@@ -91,8 +90,7 @@ def give_pending_order(
     elif verb in TARGET_PROMPTS and target is None:
         session.notify(Notification(TARGET_PROMPTS[verb], NotificationKind.REFUSED))
     elif verb in TARGET_PROMPTS and target is not None:
-        is_garrison = verb == "populate" and types.is_transport[target["type"]]
-        _order_on_target(session, "board" if is_garrison else verb, units, target, modifiers)
+        _order_on_target(session, "board" if types.is_transport[target["type"]] else verb, units, target, modifiers)
     elif verb == "attack_move" and target is not None and _is_enemy(session, target):
         _order_on_target(session, "attack", units, target, modifiers)
     else:

@@ -22,9 +22,12 @@ DRAG_POINTS = 6
 FACING_DRAG_POINTS = 24
 FACING_TILES_MIN = 0.1
 HOVER_EVERY_S = 0.1
-ARROW_DOTS = (0, 0.2, 0.4, 0.6, 0.8, 1, 0.87 + 0.13j, 0.87 - 0.13j, 0.74 + 0.26j, 0.74 - 0.26j)
+ARROW_DOTS = (
+    *(step / 10 for step in range(11)),
+    *(1 - step * complex(0.07, side) for step in (1, 2, 3) for side in (-0.06, 0.06)),
+)
 """An arrow from 0 to 1 in the complex plane."""
-ARROW_DOT_AGE = 0.5
+ARROW_DOT_TILES = 0.12
 
 
 class FacingDrag(NamedTuple):
@@ -178,7 +181,7 @@ class MouseController:
         if not (self._facing_drag and (facing := self._facing())):
             return []
         dots = (complex(*self._facing_drag.position) + complex(*facing) * each for each in ARROW_DOTS)
-        return [Marker(each.real, each.imag, click_orders.MOVE_COLOR, ARROW_DOT_AGE) for each in dots]
+        return [Marker(each.real, each.imag, click_orders.MOVE_COLOR, radius=ARROW_DOT_TILES) for each in dots]
 
     def _position_at(self, point: Point) -> Position:
         return click_orders.clamp_to_map(self._session, self._session.camera.ground_at(point))

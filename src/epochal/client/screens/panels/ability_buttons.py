@@ -19,15 +19,14 @@ def ability_states(session: GameSession, pending_order: PendingOrder | None) -> 
         ability = session.rules.abilities[name]
         if ability.kind == "aura":
             continue
-        verb = "convert" if ability.kind == "conversion" else "cast"
-        button = CommandButton(verb, "", _description(ability), name, ability.aim != "none", name)
+        button = CommandButton("cast", "", _description(ability), name, ability.aim != "none", name)
         is_short = power < ability.power
         yield ControlState(
             hotkey=session.keys.of_ability(name),
             icon=Icon(ability_symbol(name)),
             color=POWER_COLOR,
             enabled=not is_short,
-            checked=pending_order == PendingOrder(verb, name),
+            checked=pending_order == PendingOrder("cast", name),
             share=power / ability.power if is_short else None,
             tooltip=Tooltip(name, button.text, reason=f"not enough power: there is {power}" if is_short else None),
             payload=button,

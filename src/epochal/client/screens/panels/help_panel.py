@@ -38,7 +38,7 @@ def prompt_states(session: GameSession, tooltip: Tooltip) -> dict[str, ControlSt
     placement = session.hud_state.placement
     pieces, reason = (len(placement.centres), placement.reason) if placement else (1, None)
     price = ", ".join(f"{each * pieces:,} {name}" for name, each in zip(RESOURCES, tooltip.price, strict=False) if each)
-    text = capitalise(reason) if reason else "Click where. A right click cancels."
+    text = capitalise(reason) if reason else "Click a place or a target. A right click cancels."
     return {
         "order": ControlState(
             shortened(tooltip.name + f": {price}" * bool(price), PROMPT_LENGTH_MAX), color=theme.GOLD
