@@ -1,4 +1,4 @@
-"""Words the events that Python code reports: tribute, diplomacy, resignations, wonders and improvements."""
+"""Words the events that Python code reports: tribute, diplomacy, resignations, wonders and the like."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from epochal.client.host.messages import Notification, NotificationKind
 
 
 def announcement(event: dict[str, Any], own_name: str | None) -> Notification | None:
-    """Returns what to tell the player of this name, if anything. All but an improvement are told to everybody."""
+    """Returns what to tell the player of this name, if anything. Most are told to everybody."""
     is_own = event.get("player") == own_name
     who, has = ("You", "have") if is_own else (event.get("player"), "has")
     whom = "you" if event.get("to") == own_name else event.get("to")
@@ -23,6 +23,8 @@ def announcement(event: dict[str, Any], own_name: str | None) -> Notification | 
         case "wonder":
             deed = "completed" if event["standing"] else "lost"
             return Notification(f"{who} {has} {deed} the {event['name']}", NotificationKind.WONDER)
+        case "cancelled" if is_own:
+            return Notification(f"A Temple has stopped your {event['name']}", NotificationKind.REFUSED)
         case "improved" if is_own:
             text = f"{event['type']} improved: {attribute_name(event['name']).lower()}, level {event['level']}"
             return Notification(text, NotificationKind.RESEARCHED)
