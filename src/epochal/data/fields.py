@@ -28,6 +28,8 @@ CARRIER_KINDS: tuple[CarrierKind, ...] = get_args(CarrierKind)
 AIR_BASES: tuple[CarrierKind, ...] = ("airport", "carrier")
 
 LAST_EPOCH = 13
+SPEED_MAX = 8
+"""In tiles a second. With longer steps a unit could cross a wall, or stop too far from a building to work on it."""
 
 Epoch = Annotated[int, Field(ge=0, le=LAST_EPOCH)]
 Amount = Annotated[int, Field(ge=0, le=1_000_000_000)]
@@ -36,7 +38,7 @@ HitPoints = Annotated[float, Field(ge=0, le=1_000_000)]
 Seconds = Annotated[float, Field(ge=0, le=1000)]
 Tiles = Annotated[float, Field(ge=0, le=40)]
 Width = Annotated[float, Field(ge=0.05, le=4)]
-Speed = Annotated[float, Field(ge=0, le=8)]
+Speed = Annotated[float, Field(ge=0, le=SPEED_MAX)]
 Percent = Annotated[float, Field(ge=0, le=10_000)]
 Share = Annotated[float, Field(ge=0, le=100)]
 Factor = Annotated[float, Field(ge=0.01, le=100)]

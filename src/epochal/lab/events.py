@@ -35,6 +35,7 @@ EVENTS = {
     "deposited": OF_A_RESOURCE,
     "researched": {"player": PLAYER, "name": Field("text", "research")},
     "improved": {"player": PLAYER, "type": TYPE, "name": Field("text", "attribute"), "level": NUMBER},
+    "cancelled": {"player": PLAYER, "name": Field("text", "ability")},
     "wonder": {"player": PLAYER, "name": TYPE, "standing": NUMBER},
     "tribute": {"player": PLAYER, "to": PLAYER, "resource": RESOURCE, "amount": NUMBER},
     "diplomacy": {"player": PLAYER, "to": PLAYER, "relation": Field("text", "relation")},

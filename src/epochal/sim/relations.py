@@ -8,7 +8,6 @@ from collections.abc import Collection, Mapping
 
 from epochal.sim.derived_state import finished_buildings, refresh_derived_state
 from epochal.sim.kernel.access import find_entity, has_bit
-from epochal.sim.kernel.constants import NATURE
 from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.footprints import apply_footprint
 from epochal.sim.kernel.traits import set_of
@@ -23,7 +22,6 @@ def set_allies(state: GameState, allies: Mapping[int, Collection[int]]) -> None:
         player = world.players[number]
         player.friends = set_of(number, *own)
         player.enemies = set_of(*numbers) & ~player.friends
-    world.players[NATURE].enemies = set_of(*numbers)
     for number in numbers:
         world.players[number].sees_with = set_of(*(other for other in numbers if are_allied(state, number, other)))
     buildings = finished_buildings(state)

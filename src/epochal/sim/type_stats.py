@@ -7,12 +7,11 @@ from typing import Any
 from numpy.typing import NDArray
 
 from epochal.data.effects import VALUE_MAX
-from epochal.data.fields import AIR_BASES, CARRIER_KINDS, JOBS, WEAPONS
+from epochal.data.fields import AIR_BASES, CARRIER_KINDS, JOBS, SPEED_MAX, WEAPONS
 from epochal.data.objects import Animal, Building, Fighter, ObjectType, Purchase, ResourceSite, Unit
 from epochal.data.schema import GameRules
 from epochal.sim.effects import PLAYER, Effects
 from epochal.sim.kernel.constants import (
-    HALF_TILE,
     HEADING_LENGTH,
     HP,
     INT32_MAX,
@@ -167,8 +166,7 @@ def _write_type(stats: TypeStats, name: str, kind: ObjectType, shared: _SharedTa
         stats.job, stats.amount, stats.workers_max = Job[kind.job.upper()], kind.amount, kind.workers_max
     if isinstance(kind, Unit | Animal):
         stats.movement, stats.layer = DOMAINS[kind.domain]
-        # Under half a tile, so that nothing can step over a wall.
-        stats.speed = min(to_steps(changed("speed", kind.speed_tiles_per_s) / TICKS_PER_S), HALF_TILE - 1)
+        stats.speed = to_steps(min(changed("speed", kind.speed_tiles_per_s), SPEED_MAX) / TICKS_PER_S)
     if isinstance(kind, Unit):
         _write_unit(stats, kind, rules, changed)
     elif isinstance(kind, Building):

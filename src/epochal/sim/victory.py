@@ -24,7 +24,8 @@ def winners(state: GameState) -> list[int]:
 
 def winner(state: GameState) -> str | None:
     """The name of the winner, if there is one yet. A side of several players goes by its team, if they share one."""
-    infos = [state.python_state.players[number] for number in winners(state)]
+    living_first = sorted(winners(state), key=lambda number: not state.world.players[number].holdings)
+    infos = [state.python_state.players[number] for number in living_first]
     if len(infos) > 1 and infos[0].team and all(info.team == infos[0].team for info in infos):
         return infos[0].team
     return infos[0].name if infos else None

@@ -5,6 +5,8 @@ import csv
 import pytest
 from games import ROOT, rules, start_match
 
+from epochal.data.customisation import ATTRIBUTES
+
 FOLDER = ROOT.parent / "shared/empire-earth/tables"
 pytestmark = [pytest.mark.excused, pytest.mark.skipif(not FOLDER.is_dir(), reason="the published tables are not here")]
 
@@ -47,6 +49,15 @@ def test_every_bonus_changes_a_stat():
         state.python_state.players[1].bonuses = [name]
         state.update_effects(1)
         assert (bytes(state.world.rules[1]), state.population_limit(1)) != (bytes(plain.world.rules[1]), 100), name
+
+
+def test_every_improvement_changes_a_stat():
+    state = start_match({"players": {"red": {}}}).state
+    for attribute in ATTRIBUTES:
+        offering = [name for name, offered in rules().improvements.items() if attribute in offered]
+        state.python_state.players[1].improved = {rules().line_of[name]: {attribute: 1} for name in offering}
+        state.update_effects(1)
+        assert [name for name in offering if bytes(state.stats(1, name)) == bytes(state.stats(0, name))] == []
 
 
 def test_improvements():

@@ -49,8 +49,7 @@ def test_all_212_types_can_be_trained():
         state.world.players[1].epoch = epoch
         train_all()
         for name, research in rules().researches.items():
-            if research.upgrades and research.first_epoch == epoch:
-                buy("research", name)
-        train_all()
+            if research.upgrades and research.first_epoch <= epoch and buy("research", name):
+                train_all()
     assert rules().units.keys() - trained == {"Naval Mine"}
     assert len(trained) == 212

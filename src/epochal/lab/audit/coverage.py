@@ -103,7 +103,7 @@ class StateCoverage:
         self._state = state
         self._unseen = set(STATES)
         self._ledger_at_first = as_array(state.world.ledger).copy()
-        self._before = state.used[["id", "player"]].copy()
+        self._before = state.used.copy()
         self._if_gone: list[tuple[int, str]] = []
         """Entity ids, each with the state that is reached if that entity disappears."""
 
@@ -137,7 +137,7 @@ class StateCoverage:
 
     def _ability_states(self) -> dict[str, Any]:
         state, used, actives = self._state, self._state.used, self._state.python_state.active_abilities
-        before, self._before = self._before, used[["id", "player"]].copy()
+        before, self._before = self._before, used.copy()
         is_same = used["id"][: len(before)] == before["id"]
         converted = before["id"][is_same & (used["player"][: len(before)] != before["player"])].astype(np.int64)
         is_building = state.column("kind", converted) == EntityKind.BUILDING

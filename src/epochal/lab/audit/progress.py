@@ -16,7 +16,7 @@ from epochal.sim.economy.production import can_train_now
 from epochal.sim.kernel.access import cargo_of, caster_of, find_entity, flight_of, site_of, slot_of, stats_of, work_of
 from epochal.sim.kernel.constants import HALF_TILE, SECOND_US, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, Posture, Route, Task
+from epochal.sim.kernel.enums import EntityKind, Job, Posture, Route, Task
 from epochal.sim.kernel.geometry import gap_between
 from epochal.sim.kernel.traits import WORK_TASKS, is_in
 from epochal.sim.state import Columns, GameState
@@ -55,8 +55,8 @@ class ProgressWatchdog:
 class BusyCounter:
     """Counts the units and buildings with unfinished work, for the `busy` gauge.
 
-    Work that may never end is not counted: a patrol, a plane with a rally point, a fight with either, and a fight
-    with a foe that has been hit and then healed fully.
+    Work that may never end is not counted: a patrol, a plane with a rally point, a fight with either, a fight
+    with a foe that has been hit and then healed fully, and a hunt while animals can breed.
     """
 
     def __init__(self, state: GameState) -> None:
@@ -74,6 +74,9 @@ class BusyCounter:
             if state.world.air_base_count:
                 patrols |= (used["posture"] == Posture.FLYING.value) & np.isin(state.used_column("carrier"), bases)
             endless_foes |= patrols
+            hunters = (used["order"]["task"] == Task.GATHER.value) & (state.used_column("job") == Job.HUNT.value)
+            if np.count_nonzero(used["kind"] == EntityKind.ANIMAL.value) >= state.rules.wildlife.herd_min:
+                patrols |= hunters
             working = np.count_nonzero(_is_active(state) & ~patrols & ~endless_foes[_opponents(state) % SLOTS])
             running = sum(_is_running(state, building) for building in state.python_state.production_queues)
             running += len(state.python_state.active_abilities)

@@ -80,7 +80,7 @@ def _take_over(world: World, priest: Entity, entity: Entity) -> None:
     old_owner = entity.player
     clear_order_queue(world, entity)
     abandon_order(world, entity)
-    site_of(world, entity).seen_by |= 1 << old_owner
+    site_of(world, entity).seen_by |= (entity.kind == EntityKind.BUILDING) << old_owner
     set_carrier(world, entity, 0)
     set_owner(world, entity, priest.player)
     entity.hidden_from &= ~world.players[priest.player].sees_with

@@ -1,5 +1,7 @@
 """Abilities that have been cast. Each is an `ActiveAbility` in the Python state, and is updated until it ends."""
 
+import numpy as np
+
 from epochal.data.abilities import Ability
 from epochal.sim.abilities.absence import ABSENCES, reappear, vanish
 from epochal.sim.abilities.impacts import apply_impact, update_infection
@@ -16,6 +18,7 @@ from epochal.sim.kernel.geometry import length, scale
 from epochal.sim.kernel.lifecycle import queue_removal
 from epochal.sim.kernel.move_requests import face
 from epochal.sim.kernel.orders import abandon_order
+from epochal.sim.kernel.records import Integers
 from epochal.sim.kernel.tiles import is_same_landmass, tile_at
 from epochal.sim.kernel.traits import are_in, is_in
 from epochal.sim.kernel.world import BatchRow
@@ -31,7 +34,11 @@ def complete_cast(state: GameState, unit: Entity) -> None:
     caster, target = caster_of(world, unit), find_entity(world, unit.order.target)
     x, y = (target.x, target.y) if target.id else (unit.order.x, unit.order.y)
     is_lost = unit.order.target and not is_susceptible(world, number, unit.player, target)
-    is_cancelled = ability.is_calamity and (is_protected(world, number, target) or _is_near_temple(state, unit, x, y))
+    is_near_temple = ability.is_calamity and len(temples_near(state, unit.player, x, y)) > 0
+    if is_cancelled := is_near_temple or is_protected(world, number, target):
+        state.emit_event(
+            "cancelled", player=state.python_state.players[unit.player].name, name=state.ability_names[number]
+        )
     if caster.power < stats.power or is_lost or is_cancelled:
         abandon_order(world, unit)
         return
@@ -99,15 +106,16 @@ def _activate(
     return active
 
 
-def _is_near_temple(state: GameState, caster: Entity, x: int, y: int) -> bool:
-    """Whether the position is in the area of a building, not a friend's, that cancels calamities."""
+def temples_near(state: GameState, player: int, x: int, y: int) -> Integers:
+    """The buildings, not the player's friends', that cancel calamities at this position."""
     buildings = finished_buildings(state)
-    buildings = buildings[~are_in(state.column("player", buildings), state.world.players[caster.player].friends)]
+    buildings = buildings[~are_in(state.column("player", buildings), state.world.players[player].friends)]
     auras = state.type_stats["auras"][state.column("player", buildings), state.column("type", buildings)]
     gaps = abs(state.positions(buildings) - (x, y)).max(axis=1) - state.column("radius", buildings)
     covers = (auras["status"] == StatusKind.NO_CALAMITIES) & (gaps[:, None] <= auras["radius"])
-    tiles = state.tiles(buildings[covers.any(axis=1)]).tolist()
-    return any(is_same_landmass(state.world, tile, tile_at(x, y)) for tile in tiles)
+    temples = buildings[covers.any(axis=1)]
+    is_beside = [is_same_landmass(state.world, tile, tile_at(x, y)) for tile in state.tiles(temples).tolist()]
+    return np.asarray(temples[np.array(is_beside, bool)])
 
 
 def _update(state: GameState, active: ActiveAbility) -> bool:

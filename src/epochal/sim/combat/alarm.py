@@ -37,11 +37,9 @@ def _tell_neighbours(world: World, victim: Entity, shot: PendingShot) -> None:
         for index in range(first, end):
             body = world.bodies[index]
             player = world.players[body.player]
-            is_friend = has_bit(player.friends, victim.player) or body.player == victim.player
-            if not (is_friend and has_bit(player.enemies, shot.source_player)):
-                continue
+            is_ally = has_bit(player.friends, victim.player) and has_bit(player.enemies, shot.source_player)
             unit = world.entities[body.slot]
-            if unit.player == NATURE and unit.type != victim.type:
+            if not (is_ally or (victim.player == NATURE and unit.type == victim.type)):
                 continue
             speed = stats_of(world, unit).speed
             joins_in = is_in(unit.stance, FIGHTING_STANCES) or unit.id == victim.id

@@ -1,15 +1,13 @@
 """Cloaks. A player sees a cloaked unit only while it, or an ally who shares its sight, has something near."""
 
 from epochal.sim.kernel.access import has_bit, stats_of
-from epochal.sim.kernel.constants import HP, OWNERS, TILE
+from epochal.sim.kernel.constants import EVERY_PLAYER, HP, OWNERS, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Layer, StatusKind
 from epochal.sim.kernel.geometry import gap_between
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, players_near, rows_near
 from epochal.sim.kernel.statuses import status_strength
 from epochal.sim.kernel.world import World
-
-EVERY_PLAYER = (1 << OWNERS) - 2
 
 
 def update_cloak(world: World, unit: Entity) -> None:

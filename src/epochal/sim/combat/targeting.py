@@ -2,7 +2,7 @@
 
 from epochal.sim.combat.damage import is_harmable
 from epochal.sim.kernel.access import find_entity, has_bit, has_trait, stats_of
-from epochal.sim.kernel.constants import TILE
+from epochal.sim.kernel.constants import EVERY_PLAYER, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, Lobbing
 from epochal.sim.kernel.fog import is_visible
@@ -46,7 +46,7 @@ def is_behind_wall(world: World, unit: Entity, target: Entity) -> bool:
 
 def choose_foe(world: World, unit: Entity, within: int, breaching: bool) -> int:
     """The id of the best foe whose gap from the unit is at most `within`, or 0. With `breaching`, only walls count."""
-    enemies = world.players[unit.player].enemies
+    enemies = EVERY_PLAYER if unit.kind == EntityKind.ANIMAL else world.players[unit.player].enemies
     reach = within + unit.radius + FOOTPRINT_MARGIN
     if players_near(world, unit.x, unit.y, reach) & enemies == 0:
         return 0
@@ -80,6 +80,8 @@ def _is_attackable(world: World, unit: Entity, candidate: Entity, breaching: boo
     A ranged unit may come within range of a foe that it cannot walk to, but a wall to be breached must be reachable.
     """
     stats = stats_of(world, unit)
+    if unit.kind == EntityKind.ANIMAL and candidate.kind == EntityKind.BUILDING:
+        return False
     if is_wall(stats_of(world, candidate)) != breaching or is_behind_wall(world, unit, candidate):
         return False
     if gap_between(unit, candidate) <= stats.range or (stats.shot_speed > 0 and not breaching):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from epochal.sim.abilities.lasting import is_right_ground
+from epochal.sim.abilities.lasting import is_right_ground, temples_near
 from epochal.sim.combat.susceptibility import is_susceptible
 from epochal.sim.commands.schema import CastCommand, SteerCommand, TargetCommand
 from epochal.sim.commands.selection import filter_or_reject, owner_of
@@ -10,7 +10,7 @@ from epochal.sim.commands.unit_orders import check_queue_room, targets_of
 from epochal.sim.coordinates import point_in_steps
 from epochal.sim.kernel.access import find_entity, has_bit, stats_of
 from epochal.sim.kernel.constants import SLOTS, TILE
-from epochal.sim.kernel.enums import Task
+from epochal.sim.kernel.enums import StatusKind, Task
 from epochal.sim.kernel.geometry import half_side, length
 from epochal.sim.kernel.records import Integers
 from epochal.sim.kernel.traits import are_in
@@ -26,6 +26,9 @@ AIM_TOLERANCE = 2 * TILE
 def convert(state: GameState, command: TargetCommand | CastCommand, selected: Integers) -> None:
     priests = filter_or_reject(selected, state.stat("conversion", selected) != 0, "none of them can convert")
     targets = targets_of(state, command)
+    is_exposed = state.column("until_tick", targets)[:, StatusKind.NO_CONVERSION] <= state.counters.tick
+    is_friend = are_in(state.column("player", targets), state.world.players[owner_of(state, priests)].friends)
+    targets = filter_or_reject(targets, is_exposed | is_friend | command.queue, "a University protects the target")
     check_queue_room(state, priests, int(command.queue))
     if not send_to_targets(state, priests, Task.CONVERT, targets, queue=command.queue):
         raise RejectedError(_why_not_convertible(state, priests, targets))
@@ -51,6 +54,10 @@ def cast(state: GameState, command: CastCommand, selected: Integers, visibility:
     choice = int(_squared_distances(goals, state.positions(casters).sum(axis=0) // len(casters)).argmin())
     if not is_right_ground(state, ability, *goals[choice].tolist()):
         raise RejectedError(f"{name} is cast on {ability.ground}")
+    if ability.is_calamity and visibility and not command.queue:
+        temples = temples_near(state, owner_of(state, casters), *goals[choice].tolist())
+        if visibility.knows(temples).any():
+            raise RejectedError("a Temple protects that place")
     follows_target = len(targets) and (ability.aim == "target" or ability.kind == "status")
     target = int(targets[choice]) if follows_target else 0
     is_casting = state.entities["order"]["task"][casters % SLOTS] == Task.CAST

@@ -41,7 +41,8 @@ def gather(world: World, unit: Entity) -> None:
     work = work_of(world, unit)
     site = find_entity(world, unit.order.target)
     attacker = find_entity(world, unit.attacker)
-    if unit.stance == Stance.SCOUT and attacker.hp > 0 and (attacker.kind != EntityKind.ANIMAL or work.job != Job.HUNT):
+    is_hit = attacker.hp > 0 and world.counters.tick < unit.grudge_until_tick
+    if unit.stance == Stance.SCOUT and is_hit and (attacker.kind != EntityKind.ANIMAL or work.job != Job.HUNT):
         abandon_order(world, unit)
         unit.attacker = attacker.id
     elif work.delivering:

@@ -30,6 +30,8 @@ ENTITIES_MAX = SLOTS - 1
 PLAYERS_MAX = 8
 OWNERS = PLAYERS_MAX + 1
 NATURE = 0
+EVERY_PLAYER = (1 << OWNERS) - 2
+"""A bit for each owner but nature."""
 MOVEMENT_CLASS_SLOTS = 6
 MOVERS = MOVEMENT_CLASS_SLOTS * OWNERS
 """A mover is a movement class and a player, as one number. Together they decide which tiles are open."""

@@ -40,7 +40,7 @@ class PlayerRecord(Record):
     friends: Int32
     """A bit for each player whom it calls an ally, itself included. They may pass its gates."""
     enemies: Int32
-    """Those whom its units attack. Nature is nobody's friend or enemy, and every player is nature's enemy."""
+    """Those whom its units attack. Nature is nobody's friend or enemy."""
     sees_with: Int32
     """Those whose sight it shares, itself included. `relations.py` sets all three."""
     epoch: Int32
