@@ -22,7 +22,8 @@ class Effects:
 
     def apply(self, type_name: str, stat: Stat, base: float, only: str | None = None) -> float:
         """The value with the effects applied. It is never negative. `only` is a job or a weapon class."""
-        effects = self._by_type.get(type_name, ())
+        if not (effects := self._by_type.get(type_name)):
+            return base
         return _applied(
             base, [each for each in effects if each.stat == stat and (each.job or each.weapon) in (None, only)]
         )

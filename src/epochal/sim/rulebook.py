@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import accumulate
+from math import prod
 
 from epochal.data.fields import RESOURCES
 from epochal.data.objects import Animal, Building, ObjectType, Unit
@@ -52,9 +53,7 @@ def scaled_price(cost: Iterable[int], *factors: float) -> list[int]:
 
     The factors are taken as the decimals that were written and not as floats, so that 850 x 0.2 is exactly 170.
     """
-    factor = Fraction(1)
-    for each in factors:
-        factor *= Fraction(str(each))
+    factor = prod(Fraction(str(each)) for each in factors if each != 1)
     return [int(amount * factor) for amount in cost]
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 from lastro.core.names import quote, suggest
@@ -32,6 +33,7 @@ class ShownControl:
         return f"{self.form.name}/{self.name}"
 
 
+@lru_cache(maxsize=4096)
 def normalise_control_name(name: str) -> str:
     """Normalises a name for matching: letter case, spaces, hyphens and underscores are ignored."""
     return "".join(letter for letter in name.casefold() if letter not in " -_")
