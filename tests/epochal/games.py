@@ -205,7 +205,7 @@ def _random_command(generator):
             {"do": "improve", "units": movers, "type": pick(["hp", "range", "speed"])},
             {"do": "board", "units": movers, "target": f"{us} carriers"},
             {"do": "unload", "units": f"{us} carriers", "to": random_position()},
-            {"do": pick(["stop", "delete"]), "units": random_ids()[:2]},
+            {"do": pick(["stop", "explore", "delete"]), "units": random_ids()[:2]},
         ]
     )
     return command | {"queue": queue and command["do"] not in IMMEDIATE_COMMANDS}

@@ -63,7 +63,8 @@ class _CommandSchemas:
         for verb in ("move", "attack_move", "patrol"):
             yield _form(verb, {"facing": _one_of([[1, 0], [-1, -3]])}, units=movers, to=self._point)
         yield _form("attack", units=movers, target=self._or_ids(others))
-        yield _form("stop", units=movers)
+        for verb in ("stop", "explore"):
+            yield _form(verb, units=movers)
         yield _form("stance", units=movers, type=_one_of(each.name.lower() for each in Stance))
         yield _form(
             "formation", {"to": self._point}, units=movers, type=_one_of(each.name.lower() for each in Formation)

@@ -1,5 +1,6 @@
 """Decides where each plane steers and what it fires at. `movement/move.py` then moves it along its heading."""
 
+from epochal.sim.behaviour.exploring import keep_exploring
 from epochal.sim.combat.attack import is_ready_to_strike, strike
 from epochal.sim.combat.targeting import can_harm, choose_foe, is_overkill
 from epochal.sim.kernel.access import cargo_of, find_entity, flight_of, has_bit, is_think_tick, stats_of
@@ -52,6 +53,9 @@ def update_plane(world: World, plane: Entity) -> None:
             _attack(world, plane, target)
         else:
             finish_order(world, plane)
+    elif task == Task.EXPLORE:
+        if keep_exploring(world, plane):
+            steer_towards(world, plane, plane.order.x, plane.order.y, 1)
     elif task == Task.MOVE or not _attack_unasked(world, plane):
         _fly_on(world, plane)
 

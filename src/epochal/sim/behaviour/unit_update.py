@@ -1,6 +1,7 @@
 """Decides what each unit does in this tick, from its order and stance. Workers and planes have systems of their own."""
 
 from epochal.sim.abilities.conversion import convert_unasked
+from epochal.sim.behaviour.exploring import keep_exploring
 from epochal.sim.combat.attack import FLEE_DISTANCE, engage, withdraw_from
 from epochal.sim.combat.auto_attack import auto_attack, breach_is_stale, start_breach
 from epochal.sim.combat.healing import tend_wounded
@@ -64,10 +65,20 @@ def update_unit(world: World, unit: Entity) -> None:
         _attack(world, unit)
     elif is_in(task, WORK_TASKS | ABILITY_TASKS):
         _hunt_or_work(world, unit)
-    elif task == Task.MEET:
+    else:
+        _do_rare_task(world, unit)
+
+
+def _do_rare_task(world: World, unit: Entity) -> None:
+    order = unit.order
+    if order.task == Task.MEET:
         wait_for_passengers(world, unit)
-    elif task == Task.UNLOAD:
+    elif order.task == Task.UNLOAD:
         _go_to_unload(world, unit)
+    elif keep_exploring(world, unit) and (
+        unit.route == Route.STILL or unit.goal_x != order.x or unit.goal_y != order.y
+    ):
+        set_goal(world, unit, order.x, order.y, 0)
 
 
 def _act_unasked(world: World, unit: Entity) -> bool:

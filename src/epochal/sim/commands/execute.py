@@ -23,6 +23,7 @@ HANDLERS: dict[str, Callable[[GameState, Any, Integers], None]] = {
     "move": unit_orders.move,
     "attack_move": unit_orders.move,
     "patrol": unit_orders.move,
+    "explore": unit_orders.explore,
     "attack": unit_orders.attack,
     "gather": unit_orders.gather,
     "repair": unit_orders.repair,

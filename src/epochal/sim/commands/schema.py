@@ -101,7 +101,7 @@ class UnloadCommand(BaseCommand):
 class SimpleCommand(BaseCommand):
     """A command with no further arguments."""
 
-    do: Literal["stop", "delete", "advance", "lock", "unlock"]
+    do: Literal["stop", "explore", "delete", "advance", "lock", "unlock"]
 
 
 class BuildCommand(BaseCommand):

@@ -25,6 +25,7 @@ from epochal.sim.kernel.records import Integers
 from epochal.sim.kernel.traits import Trait
 from epochal.sim.orders.group_orders import (
     can_be_attacked,
+    give_same_order,
     remaining_targets,
     send_to_position,
     send_to_targets,
@@ -44,6 +45,14 @@ def move(state: GameState, command: MoveCommand, selected: Integers) -> None:
     check_queue_room(state, units, int(command.queue))
     goal = np.array(point_in_steps(command.to, state.size))
     send_to_position(state, units, Task[command.do.upper()], goal, queue=command.queue, facing=_facing(command))
+
+
+def explore(state: GameState, command: SimpleCommand, selected: Integers) -> None:
+    units = only_with_fuel(state, only_mobile(state, selected))
+    is_able = (state.stat("sight", units) > 0) & (state.stat("speed", units) > 0)
+    units = filter_or_reject(units, is_able, "none of them can both move and see")
+    check_queue_room(state, units, int(command.queue))
+    give_same_order(state, units, Task.EXPLORE, state.positions(units).T, queue=command.queue)
 
 
 def attack(state: GameState, command: TargetCommand, selected: Integers) -> None:

@@ -132,6 +132,7 @@ class Task(IntEnum):
     UNLOAD = 10
     CONVERT = 11
     CAST = 12
+    EXPLORE = 13
 
 
 class Job(IntEnum):

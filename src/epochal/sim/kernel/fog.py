@@ -29,6 +29,13 @@ def is_visible(world: World, player: int, x: int, y: int) -> bool:
     return False
 
 
+def is_explored(world: World, player: int, tile: int) -> bool:
+    for other in range(1, OWNERS):
+        if has_bit(world.players[player].sees_with, other) and world.sight[other * GRID_TILES + tile] > 0:
+            return True
+    return False
+
+
 def is_seen(world: World, player: int, entity: Entity) -> bool:
     return not has_bit(entity.hidden_from, player) and is_visible(world, player, entity.x, entity.y)
 

@@ -26,7 +26,7 @@ from epochal.sim.state import Columns, GameState
 from epochal.sim.visibility import Visibility, public_status
 
 FLAGS_MAX = 32
-_WALKS = (Task.MOVE, Task.ATTACK_MOVE, Task.PATROL)
+_WALKS = (Task.MOVE, Task.ATTACK_MOVE, Task.PATROL, Task.EXPLORE)
 
 
 class HudReader:

@@ -34,6 +34,7 @@ ATTACK_MOVE = CommandButton(
 PATROL = CommandButton(
     "patrol", "⇄", "Click a destination. They walk back and forth, attacking any enemy.", needs_target=True
 )
+EXPLORE = CommandButton("explore", "?", "They go wherever your side has not been, and ignore enemies.")
 STOP = CommandButton("stop", "■", "Cancel all orders.")
 POPULATE = CommandButton(
     "populate",

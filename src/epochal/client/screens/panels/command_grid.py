@@ -152,7 +152,11 @@ def _buttons(session: GameSession) -> Iterator[tuple[int, CommandButton]]:
     last: list[CommandButton] = []
     if _is_an_army(session):
         for row, line in enumerate(
-            ((buttons.ATTACK_MOVE, buttons.PATROL, buttons.STOP, *offered), buttons.STANCES, buttons.FORMATIONS)
+            (
+                (buttons.ATTACK_MOVE, buttons.PATROL, buttons.STOP, buttons.EXPLORE, *offered),
+                buttons.STANCES,
+                buttons.FORMATIONS,
+            )
         ):
             yield from enumerate(line, row * COLUMNS)
     elif types.is_citizen[own].any():
