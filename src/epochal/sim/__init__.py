@@ -22,6 +22,7 @@ Start with `tick.py`, which lists the steps of one tick. Each line below imports
     movement/         path following, steering planes, collision, and building the spatial index
     state.py          `GameState`: the world record, the Python state and the rules
     spawning.py       creates, removes and relocates entities in bulk
+    ability_stats.py  each ability's stats
     type_stats.py     each type's stats and traits
     pathfinding/      A*, flow fields, connected regions and exits
     effects.py        applies researches, bonuses, improvements and wonders to stats

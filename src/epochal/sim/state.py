@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from epochal.data.names import fold_name
 from epochal.data.schema import GameRules
+from epochal.sim.ability_stats import write_abilities
 from epochal.sim.effects import PLAYER, Effects, effects_of
 from epochal.sim.kernel.access import has_bit
 from epochal.sim.kernel.constants import ENTITIES_MAX, GRID_TILES, SLOTS, STRIDE, TICK_US, TILE
@@ -18,7 +19,7 @@ from epochal.sim.kernel.traits import Trait, are_in
 from epochal.sim.kernel.world import new_world
 from epochal.sim.python_state import PythonState
 from epochal.sim.rulebook import round_down, write_constants
-from epochal.sim.type_stats import base_stats, write_abilities, write_player_rules
+from epochal.sim.type_stats import base_stats, write_player_rules
 
 Columns = NDArray[Any]
 SIDE_TABLES = ("work", "sites", "cargo", "flights", "statuses", "casters", "infections")

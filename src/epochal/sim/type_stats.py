@@ -1,4 +1,4 @@
-"""Writes the stats of each type, player and ability into the world record, with each player's effects."""
+"""Writes the stats of one player and of each type into the world record, with that player's effects."""
 
 from collections.abc import Callable, Collection
 from functools import partial
@@ -32,7 +32,7 @@ from epochal.sim.kernel.enums import (
     WeaponClass,
 )
 from epochal.sim.kernel.records import as_array
-from epochal.sim.kernel.stats import GlobalRules, TypeStats
+from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.traits import Trait, set_of
 from epochal.sim.kernel.world import PlayerRules
 from epochal.sim.rulebook import (
@@ -101,36 +101,13 @@ def write_player_rules(written: PlayerRules, rules: GameRules, effects: Effects,
     written.sees_buildings = changed("sees_buildings", 0) > 0
     if not names:
         return
-    shared = _SharedTables(rules)
+    shared = SharedTables(rules)
     for number, (name, kind) in enumerate(rules.types.items(), 1):
         if name in names:
             _write_type(written.types[number], name, kind, shared, effects)
 
 
-def write_abilities(constants: GlobalRules, rules: GameRules) -> None:
-    shared = _SharedTables(rules)
-    for number, ability in enumerate(rules.abilities.values(), 1):
-        stats = constants.abilities[number]
-        stats.weapon.attack = to_hundredths(ability.damage_hp * ability.damage_factor)
-        if ability.weapon and ability.attack_type:
-            _write_weapon_class(stats.weapon, ability.weapon, ability.attack_type, shared)
-        stats.audience = rules.audiences.index(tuple(ability.applies_to))
-        stats.affects_friends, stats.affects_others = ability.sides != "enemies", ability.sides != "friends"
-        stats.is_calamity, stats.one_landmass = ability.is_calamity, ability.one_landmass
-        stats.can_kill, stats.has_any_range = ability.can_kill, ability.kind == "teleport" or ability.aim == "none"
-        stats.heals, stats.infects = ability.kind == "healing", ability.kind == "infection"
-        stats.status = StatusKind[ability.status.upper()] if ability.status else 0
-        stats.status_ratio = to_ratio(ability.status_percent) if ability.status else 0
-        stats.power, stats.busy_ticks = ability.power, to_ticks(ability.busy_s)
-        stats.range, stats.radius = to_steps(ability.range_tiles or 0), to_steps(ability.radius_tiles)
-        stats.every_ticks, stats.duration_ticks = to_ticks(ability.every_s), to_ticks(ability.duration_s)
-        stats.delay_ticks = to_ticks(max(ability.delay_s, ability.every_s))
-        stats.own_attack_ratio = to_ratio(ability.own_attack_percent)
-        stats.first_damage_ratio = to_ratio(ability.first_damage_percent)
-        stats.spread_ratio, stats.chance_ratio = to_ratio(ability.spread_percent), to_ratio(ability.chance_percent)
-
-
-class _SharedTables:
+class SharedTables:
     """What is worked out once for all types."""
 
     def __init__(self, rules: GameRules) -> None:
@@ -150,7 +127,7 @@ class _SharedTables:
         self.producers = {name for names in makers for name in names}
 
 
-def _write_type(stats: TypeStats, name: str, kind: ObjectType, shared: _SharedTables, effects: Effects) -> None:
+def _write_type(stats: TypeStats, name: str, kind: ObjectType, shared: SharedTables, effects: Effects) -> None:
     rules, changed = shared.rules, partial(effects.apply, name)
     stats.kind = KINDS[type(kind)]
     stats.radius = body_radius(rules, kind)
@@ -202,7 +179,7 @@ def _traits(kind: ObjectType) -> int:
     return set_of(*(trait for trait, has_it in traits.items() if has_it))
 
 
-def _write_fighter(stats: TypeStats, kind: Fighter, shared: _SharedTables, changed: Changed) -> None:
+def _write_fighter(stats: TypeStats, kind: Fighter, shared: SharedTables, changed: Changed) -> None:
     stats.family = shared.families[kind.family]
     stats.max_hp = max(to_hundredths(changed("hp", kind.hp)), 1)
     stats.regeneration = to_hundredths(changed("regeneration", kind.regeneration_hp_per_s))
@@ -224,12 +201,12 @@ def _write_fighter(stats: TypeStats, kind: Fighter, shared: _SharedTables, chang
     _write_weapon(stats, kind, shared, changed)
 
 
-def _write_weapon(stats: TypeStats, kind: Fighter, shared: _SharedTables, changed: Changed) -> None:
+def _write_weapon(stats: TypeStats, kind: Fighter, shared: SharedTables, changed: Changed) -> None:
     if not (kind.attack_hp and kind.attack_type and kind.weapon):
         return
     attack_type = shared.rules.attack_types[kind.attack_type]
     stats.attack = to_hundredths(changed("attack", kind.attack_hp))
-    _write_weapon_class(stats, kind.weapon, kind.attack_type, shared)
+    write_weapon_class(stats, kind.weapon, kind.attack_type, shared)
     stats.lobs = Lobbing[kind.lobs.upper()]
     stats.reload_us = max(to_microseconds(min(changed("reload", kind.reload_s), SECONDS_MAX)), TICK_US)
     stats.min_range, stats.range = to_steps(kind.min_range_tiles), _to_reach(changed("range", kind.range_tiles))
@@ -240,7 +217,7 @@ def _write_weapon(stats: TypeStats, kind: Fighter, shared: _SharedTables, change
         stats.shot_speed = to_steps(attack_type.projectile_tiles_per_s / TICKS_PER_S)
 
 
-def _write_weapon_class(stats: TypeStats, weapon: str, attack_type: str, shared: _SharedTables) -> None:
+def write_weapon_class(stats: TypeStats, weapon: str, attack_type: str, shared: SharedTables) -> None:
     stats.attack_type, stats.harms = shared.attack_types[attack_type], shared.harms[attack_type]
     stats.weapon = WeaponClass[weapon.upper()]
     stats.counters = set_of(COUNTERS[weapon]) if weapon in COUNTERS else 0
