@@ -42,7 +42,8 @@ class ComputerPlayer:
         if not len(turn.own):
             return
         observe(turn)
-        _prepare_to_defend(turn)
+        _answer_diplomacy(turn)
+        _make_citizens_fight_back(turn)
         recruiter = Recruiter(turn)
         is_outmatched = self._fight(turn, recruiter)
         scouting.send_scouts(turn)
@@ -70,11 +71,17 @@ class ComputerPlayer:
         return is_outmatched
 
 
-def _prepare_to_defend(turn: Turn) -> None:
-    """It fights whoever turns on it, and its citizens defend themselves, as its plans for raids assume."""
-    names = turn.view.names
-    for other in turn.view.betrayers:
-        turn.send(DiplomacyCommand(do="diplomacy", player=names[turn.view.player], to=names[other], type="enemy"))
+def _answer_diplomacy(turn: Turn) -> None:
+    """It fights whoever turns on it, and makes peace only with its own team."""
+    view = turn.view
+    answers = {"enemy": view.allies - view.allied_by, "ally": (view.team & view.allied_by) - view.allies}
+    for relation, others in answers.items():
+        for name in (view.names[other] for other in sorted(others)):
+            turn.send(DiplomacyCommand(do="diplomacy", player=view.names[view.player], to=name, type=relation))
+
+
+def _make_citizens_fight_back(turn: Turn) -> None:
+    """Its citizens defend themselves, as its plans for raids assume."""
     if len(timid := turn.citizens.compress(turn.citizens["stance"] == Stance.SCOUT.value)):
         turn.send(ChoiceCommand(do="stance", units=ids(timid), type="fight_back"))
 

@@ -48,12 +48,11 @@ class PlayerView:
         self.enemies = self._record.enemies
         """A bit mask, by player number."""
         self.names = [info.name or "" for info in state.python_state.players]
-        self.betrayers = [
-            number
-            for number in range(1, len(self.names))
-            if has_bit(self._record.friends, number) and has_bit(state.world.players[number].enemies, player)
-        ]
-        """Those whom it calls allies, and who call it an enemy."""
+        infos, others = state.python_state.players, range(1, len(self.names))
+        self.allies = {other for other in others if has_bit(self._record.friends, other)}
+        self.allied_by = {other for other in others if has_bit(state.world.players[other].friends, player)}
+        """Those whom it calls allies, and those who call it one."""
+        self.team = {other for other in others if infos[player].team and infos[other].team == infos[player].team}
         self.player_count = len(state.python_state.players) - 1
         undefeated = np.flatnonzero(~public_status(state)["is_defeated"]).tolist()
         self.has_enemies = any(self.enemies >> number & 1 for number in undefeated)

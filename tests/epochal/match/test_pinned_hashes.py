@@ -16,15 +16,15 @@ def computer_game(terrain, levels):
 
 
 GAMES = {
-    "battle": (workloads.battle(1000), 60, "885822a5b3596c94"),
-    "combined battle": (workloads.combined_battle(1000), 60, "60fae69eb143b538"),
-    "economy": (workloads.economy(300), 240, "52df01b28926e733"),
-    "march": (workloads.march(500), 240, "690facc634ca0611"),
-    "two computer players": (computer_game("plains", ["hard", "easy"]), 1200, "1456de0f23fcc9e0"),
+    "battle": (workloads.battle(1000), 60, "fed8ecfee3c38f0e"),
+    "combined battle": (workloads.combined_battle(1000), 60, "f0e1771231228767"),
+    "economy": (workloads.economy(300), 240, "c2704abd076f6d17"),
+    "march": (workloads.march(500), 240, "056c3bd0a217da1b"),
+    "two computer players": (computer_game("plains", ["hard", "easy"]), 1200, "a7b4051d6a67f1f1"),
     "four computer players": (
         computer_game("highlands", ["hard", "normal", "easy", "builder"]),
         900,
-        "57e8b69140fd7930",
+        "014c6538a907b70f",
     ),
 }
 

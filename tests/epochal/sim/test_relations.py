@@ -61,7 +61,7 @@ def test_a_transport_changes_sides_with_its_passengers_and_a_building_refunds_it
     )
     match.run_to(10)
     state, (red, blue) = match.state, match.state.world.players[1:3]
-    for entity in (find_entity(state.world, each) for each in (1, 2)):
+    for entity in (find_entity(state.world, each) for each in range(5, 0, -1)):
         set_owner(state.world, entity, BLUE)
         hand_over(state, entity)
     finish_changes(state)

@@ -60,6 +60,7 @@ def check_cargo(state: GameState) -> Iterator[str]:
     faults = {
         "is off the map, and in no carrier": is_inside & ~has_carrier & ~is_absent,
         "is in a time warp, and on the map": is_absent & ~is_inside,
+        "flies from a base that is in a time warp": has_carrier & ~is_inside & is_absent[carriers % SLOTS],
         "belongs to a carrier that is gone": (carriers != 0) & ~has_carrier,
         "is both in a carrier and on the map": has_carrier & ~is_inside & (used["posture"] != Posture.FLYING),
         "is inside, and still updated": is_inside & (as_array(state.world.awake)[: len(used)] != 0),

@@ -2,12 +2,21 @@
 
 from epochal.sim.combat.attack import FLEE_DISTANCE, withdraw_from
 from epochal.sim.combat.auto_attack import NO_CHASE_TICKS
-from epochal.sim.combat.susceptibility import is_convertible
-from epochal.sim.kernel.access import caster_of, find_entity, has_bit, is_think_tick, random_below, site_of, stats_of
+from epochal.sim.combat.susceptibility import converts_type_of, is_convertible
+from epochal.sim.kernel.access import (
+    cargo_of,
+    caster_of,
+    find_entity,
+    has_bit,
+    is_think_tick,
+    random_below,
+    site_of,
+    stats_of,
+)
 from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.constants import RATIO_ONE, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import ActionKind, EntityKind, EventKind, Posture, Stance, StatusKind, Task
+from epochal.sim.kernel.enums import ActionKind, EntityKind, EventKind, Layer, Posture, Stance, StatusKind, Task
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.fog import is_seen
 from epochal.sim.kernel.geometry import gap_between, gap_to, length
@@ -77,16 +86,28 @@ def _take_neighbours(world: World, priest: Entity, subject: Entity) -> None:
 
 
 def _take_over(world: World, priest: Entity, entity: Entity) -> None:
+    """Those inside change sides too, if the priest could convert them. `hand_over.py` sees to the others."""
+    set_carrier(world, entity, 0)
+    _change_side(world, priest, entity)
+    for slot in range(1, world.counters.slots_used + 1 if cargo_of(world, entity).places_used > 0 else 0):
+        if world.cargo[slot].carrier == entity.id:
+            passenger = world.entities[slot]
+            if passenger.layer == Layer.OFF_MAP and converts_type_of(world, priest, passenger):
+                passenger.x = entity.x
+                passenger.y = entity.y
+                _change_side(world, priest, passenger)
+    is_shut_in = not is_open(world, tile_at(entity.x, entity.y), entity.mover)
+    if entity.kind == EntityKind.BUILDING or stats_of(world, entity).places > 0 or is_shut_in:
+        queue_action(world, entity, ActionKind.HAND_OVER)
+
+
+def _change_side(world: World, priest: Entity, entity: Entity) -> None:
     old_owner = entity.player
     clear_order_queue(world, entity)
     abandon_order(world, entity)
     site_of(world, entity).seen_by |= (entity.kind == EntityKind.BUILDING) << old_owner
-    set_carrier(world, entity, 0)
     set_owner(world, entity, priest.player)
     entity.hidden_from &= ~world.players[priest.player].sees_with
-    is_shut_in = not is_open(world, tile_at(entity.x, entity.y), entity.mover)
-    if entity.kind == EntityKind.BUILDING or stats_of(world, entity).places > 0 or is_shut_in:
-        queue_action(world, entity, ActionKind.HAND_OVER)
     event = emit(world, EventKind.CONVERTED, entity)
     event.amount = old_owner
     event.source = priest.id

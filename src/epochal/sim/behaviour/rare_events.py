@@ -12,7 +12,7 @@ from epochal.sim.kernel.records import as_array
 from epochal.sim.spawning import remove_dead
 from epochal.sim.state import GameState
 from epochal.sim.transport.meeting import answer_call
-from epochal.sim.transport.unloading import evacuate, try_to_unload
+from epochal.sim.transport.unloading import evacuate, passengers_of, try_to_unload
 from epochal.sim.wonders import update_wonders
 
 
@@ -43,7 +43,7 @@ def finish_changes(state: GameState) -> None:
         for loss in (world.losses[index] for index in range(world.loss_count)):
             refund_queue(state, loss.id)
             if loss.index:
-                evacuate(state, loss)
+                evacuate(state, loss, passengers_of(state, loss.id))
             if loss.target:
                 explode(state, loss)
         world.loss_count = 0

@@ -24,12 +24,14 @@ def is_protected(world: World, number: int, entity: Entity) -> bool:
 
 def is_convertible(world: World, priest: Entity, target: Entity) -> bool:
     """Whether the priest can convert the target, if no University protects it."""
+    is_friend = has_bit(world.players[priest.player].friends, target.player)
+    return not is_friend and target.finished and is_harmable(target) and converts_type_of(world, priest, target)
+
+
+def converts_type_of(world: World, priest: Entity, target: Entity) -> bool:
     stats = stats_of(world, priest)
     victim = stats_of(world, target)
-    if stats.conversion == 0 or victim.conversion_ratio == 0 or not target.finished:
-        return False
-    if victim.conversion != 0 and not stats.converts_priests:
+    if stats.conversion == 0 or victim.conversion_ratio == 0 or (victim.conversion != 0 and not stats.converts_priests):
         return False
     is_right_kind = target.kind == EntityKind.UNIT or (target.kind == EntityKind.BUILDING and stats.converts_buildings)
-    is_friend = has_bit(world.players[priest.player].friends, target.player)
-    return is_right_kind and not is_friend and is_susceptible(world, stats.conversion, priest.player, target)
+    return is_right_kind and has_bit(victim.audiences, world.constants.abilities[stats.conversion].audience)

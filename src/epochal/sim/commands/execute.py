@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from epochal.sim.abilities.absence import absent_ids
 from epochal.sim.behaviour.rare_events import finish_changes
 from epochal.sim.commands import abilities, construction, diplomacy, production, transport, unit_orders
 from epochal.sim.commands.schema import AnyCommand, AnyPlayerCommand, BaseCommand, UnitCommand
-from epochal.sim.commands.selection import filter_or_reject, select
+from epochal.sim.commands.selection import filter_or_reject, select, without_absent
 from epochal.sim.derived_state import refresh_derived_state
 from epochal.sim.kernel.constants import NATURE
 from epochal.sim.kernel.enums import Posture
@@ -100,8 +99,7 @@ def _execute_for_units(state: GameState, command: UnitCommand, sender: str | Non
     if command.do not in FOR_PASSENGERS:
         is_inside = (state.column("carrier", selected) != 0) & (state.column("posture", selected) != Posture.FLYING)
         selected = filter_or_reject(selected, ~is_inside, "they are inside a transport or a fortress; unload it first")
-        if absent := absent_ids(state):
-            selected = filter_or_reject(selected, ~np.isin(selected, absent), "they are away in a time warp")
+        selected = without_absent(state, selected, "they are away in a time warp")
     owners = state.column("player", selected)
     if sender is not None:
         players = [state.player_numbers[sender]]

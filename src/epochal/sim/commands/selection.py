@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from epochal.sim.abilities.absence import absent_ids
 from epochal.sim.commands.schema import EntityFilter, Selector
 from epochal.sim.kernel.enums import EntityKind, Layer, Posture
 from epochal.sim.kernel.records import Integers
@@ -31,6 +32,11 @@ def filter_or_reject(ids: Integers, chosen: NDArray[np.bool_], reason: str) -> I
     if not chosen.any():
         raise RejectedError(reason)
     return np.asarray(ids[chosen])
+
+
+def without_absent(state: GameState, ids: Integers, reason: str) -> Integers:
+    absent = absent_ids(state)
+    return filter_or_reject(ids, ~np.isin(ids, absent), reason) if absent else ids
 
 
 def only_mobile(state: GameState, ids: Integers) -> Integers:

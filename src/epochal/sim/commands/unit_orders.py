@@ -17,6 +17,7 @@ from epochal.sim.commands.selection import (
     only_with_fuel,
     owner_of,
     select,
+    without_absent,
 )
 from epochal.sim.coordinates import direction_in_steps, point_in_steps
 from epochal.sim.kernel.constants import NATURE, QUEUED_ORDERS_MAX, SLOTS
@@ -178,7 +179,8 @@ def _idle(state: GameState, units: Integers) -> Integers:
 
 def targets_of(state: GameState, command: TargetCommand | CastCommand) -> Integers:
     targets = select(state, command.target or [])
-    return filter_or_reject(targets, targets != 0, "the target does not exist")
+    targets = filter_or_reject(targets, targets != 0, "the target does not exist")
+    return without_absent(state, targets, "the target is away in a time warp")
 
 
 def _send(state: GameState, command: TargetCommand, units: Integers, task: Task, targets: Integers) -> None:

@@ -101,6 +101,6 @@ def _check_wonders_open(state: GameState, player: int) -> None:
 def _check_epoch(state: GameState, player: int, name: str, purchase: Purchase) -> None:
     epoch = state.world.players[player].epoch
     if epoch < purchase.first_epoch:
-        raise RejectedError(f"{name} needs epoch {purchase.first_epoch}, the {epoch_name(state, purchase.first_epoch)}")
+        raise RejectedError(f"{name} needs the {epoch_name(state, purchase.first_epoch)}")
     if epoch > purchase.last_epoch:
-        raise RejectedError(f"{name} is not offered after epoch {purchase.last_epoch}")
+        raise RejectedError(f"{name} is not offered after the {epoch_name(state, purchase.last_epoch)}")

@@ -15,7 +15,7 @@ from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, region_of, til
 from epochal.sim.kernel.traits import Trait
 from epochal.sim.kernel.world import BatchRow
 from epochal.sim.orders.destinations import crowd_round, nearest_open_position, spacing_of
-from epochal.sim.orders.group_orders import send_to_position
+from epochal.sim.orders.group_orders import send_to_position, split_by
 from epochal.sim.pathfinding.exits import find_landing
 from epochal.sim.pathfinding.flow_field import flood_fill
 from epochal.sim.state import GameState
@@ -88,17 +88,19 @@ def _sail_to_better_shore(state: GameState, ship: Entity, landing: int) -> bool:
     return True
 
 
-def evacuate(state: GameState, loss: BatchRow) -> None:
-    """See to the passengers of a carrier that is gone. Its planes in the air will look for another base."""
+def evacuate(state: GameState, loss: BatchRow | Entity, everybody: Integers) -> None:
+    """See to the passengers of a carrier that they have lost. Its planes in the air will look for another base."""
     world = state.world
-    everybody = passengers_of(state, loss.id)
     is_inside = state.column("layer", everybody) == Layer.OFF_MAP
     for plane in everybody[~is_inside].tolist():
         set_carrier(world, find_entity(world, plane), 0)
     inside = everybody[is_inside]
     has_way_out = has_trait(world.rules[loss.player].types[loss.type], Trait.PASSENGERS_SURVIVE)
-    survivors = _within_unit_limit(state, inside) if has_way_out else inside[:0]
-    put_down(state, survivors, loss.x, loss.y)
+    survivors = inside[:0]
+    # They have different owners if it is destroyed in the tick in which it is converted.
+    for group in split_by(inside, state.column("player", inside)) if has_way_out and len(inside) else ():
+        put_down(state, leaving := _within_unit_limit(state, group), loss.x, loss.y)
+        survivors = np.concatenate([survivors, leaving])
     for unit in (find_entity(world, each) for each in np.setdiff1d(inside, survivors).tolist()):
         unit.x, unit.y, unit.hp = loss.x, loss.y, 0
         queue_removal(world, unit)
