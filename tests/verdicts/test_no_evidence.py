@@ -221,7 +221,7 @@ def test_a_comparison_says_so_if_the_original_refused_every_scenario(pair):
     program = "read a; test $a = 2 || { echo no tape >&2; exit 8; }; echo ok"
     pair.set_up(program, program, comparison=RECORDED)
     assert pair.record()["output"] == "exit status 8, stderr 'no tape'"
-    assert "ended with status 8: no tape; it succeeds in no scenario" in pair.diagnosis("pass")
+    assert "ended with status 8: no tape; it succeeds in no scenario" in pair.diagnosis("inconclusive")
     pair.write("scenarios/b.json", '{"setup": {"input": ["2"]}}')
     pair.record()
     assert "no scenario" not in str(pair.json("compare"))

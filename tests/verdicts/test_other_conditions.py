@@ -27,6 +27,9 @@ KINDS = [
     ("terminal", "echo a", "[ -t 1 ] && printf '\\033[1m'; echo a", "on a terminal"),
     pytest.param("terminal", "echo a; { echo b > /dev/tty; } 2>&-; true", "echo a", "on a terminal", marks=linux),
     pytest.param("time_zone", "date -d @0 +%H", "date -u -d @0 +%H", "time zone", marks=[linux, zones]),
+    pytest.param("terminal", "echo a | grep --color=auto a", "echo a", "on a terminal", marks=linux),
+    ("links", "find . -name link -type f; echo a", "find -L . -name link -type f; echo a", "links out of"),
+    ("hidden_files", "[ -d .git/hooks ] && echo a > .git/hooks/a; echo a", "echo a", "such as .git"),
     ("xdg_folders", "echo a > ${XDG_DATA_HOME:-~/.local/share}/a", "echo a > ~/.local/share/a", "XDG variables"),
     ("hidden_files", "find . -name '*.txt' ! -path './.git/*'", "find . -name '*.txt'", "such as .git"),
     ("hidden_files", "rm -rf pkg/__pycache__; echo a", "echo a", "such as .git"),
@@ -105,9 +108,11 @@ def test_a_write_to_the_users_own_files_is_no_pass(pair):
     assert "changed your own tool" in pair.set_up("echo a", "echo a; echo b >> tool").diagnosis("inconclusive")
 
 
-def test_a_write_by_a_full_path_elsewhere_is_reported(pair):
+def test_a_write_by_a_full_path_elsewhere_is_inconclusive(pair):
     pair.set_up("echo a", f"echo a | tee {pair.root.parent}/debug.log")
-    assert "debug.log, which is not in its copy" in pair.diagnosis("pass")
+    assert "debug.log, which is outside its copy" in pair.diagnosis("inconclusive")
+    pair.replace("lastro.toml", 'like = "old"', f'like = "old"\nignore_files = "{pair.root.parent}/debug.log"')
+    pair.compare("pass")
 
 
 TABLES = "CREATE TABLE p (id INTEGER PRIMARY KEY); CREATE TABLE t (a INT NOT NULL, b TEXT UNIQUE, c REFERENCES p, d DEFAULT 0 CHECK (d != 1));"  # noqa: E501

@@ -67,6 +67,8 @@ class Comparison:
     aspects: Sequence[Aspect] = ()
     problems: list[str] = field(default_factory=list)
     """The reasons why the comparison is inconclusive."""
+    doubts: list[str] = field(default_factory=list)
+    """The reasons why it is inconclusive even though the sides agree. They do not hide a difference."""
     stale: list[str] = field(default_factory=list)
     """A message for each `[[accept]]` entry that has stopped matching."""
     notes: list[str] = field(default_factory=list)
@@ -78,6 +80,8 @@ class Comparison:
     has_original_crashed: bool = False
     refusal: str | None = None
     """How the original ended, if with an error."""
+    triviality: str | None = None
+    """Why the scenario shows none of the original's work, so that it is no evidence without another that does."""
     arguments: Sequence[str] = ()
     """Those that the scenario gives to plain programs."""
 
@@ -89,7 +93,8 @@ class Comparison:
             return Verdict.INCONCLUSIVE
         if self.stale or any(aspect.is_gap for aspect in self.aspects):
             return Verdict.FAIL
-        return Verdict.PASS if any(aspect.is_evidence for aspect in self.judged) else Verdict.INCONCLUSIVE
+        has_evidence = not self.doubts and any(aspect.is_evidence for aspect in self.judged)
+        return Verdict.PASS if has_evidence else Verdict.INCONCLUSIVE
 
     @property
     def judged(self) -> list[Aspect]:
@@ -149,6 +154,8 @@ class Comparison:
             for aspect in self.aspects:
                 if aspect.is_gap or aspect.within:
                     yield from aspect.diagnosis
+        elif self.doubts:
+            yield from self.doubts
         elif self.verdict == Verdict.INCONCLUSIVE and not self.problems:
             yield NOTHING_PRINTED if self.has_plain_program else NOTHING_COMPARED
 

@@ -1,14 +1,16 @@
 """Finds and runs the comparisons that the `[[comparisons]]` tables of lastro.toml declare."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lastro.compare.comparison import Comparison
 from lastro.compare.gaps.acceptance import check_entries
+from lastro.compare.inputs.recorded_trace import RecordedTrace
 from lastro.compare.inputs.sources import Recordings, find_source
+from lastro.compare.inputs.staleness import StaleError
 from lastro.compare.inputs.validity import RecordingValidator
 from lastro.compare.pairing import SourcePair
 from lastro.compare.suite import FidelityReport, compare_file
@@ -17,8 +19,11 @@ from lastro.core.file_reading import describe_missing_path
 from lastro.core.workspace import ComparisonEntry, Workspace
 from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.engine import ReportProgress
+from lastro.lab.plain_programs.crashes import is_only_an_error
+from lastro.lab.program_output import ProgramOutput
 from lastro.lab.registry import load_engine
 from lastro.lab.run.experiment import RunOptions
+from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import report_nothing
 from lastro.lab.run.scenario_discovery import find_scenarios, output_folder_names
 from lastro.lab.scenario.model import Scenario
@@ -39,6 +44,13 @@ class DeclaredComparison:
     @property
     def recording(self) -> str | None:
         return self.entry.recordings and f"{Path(self.entry.recordings).as_posix()}/{self.name}"
+
+    def recorded_output(self, workspace: Workspace) -> ProgramOutput | None:
+        """What a plain original did, if it has a recording that can be read."""
+        with suppress(LastroError):
+            if self.recording:
+                return Recordings(workspace.root / self.recording).open("", 0).output
+        return None
 
 
 def find_declared(workspace: Workspace) -> dict[str, DeclaredComparison]:
@@ -107,7 +119,9 @@ def compare_each(
     seeds: Sequence[int] = (),
     out: Path | None = None,
     report: ReportProgress = report_nothing,
+    confirmed: Collection[Verdict] = (Verdict.PASS,),
 ) -> Iterator[Comparison]:
+    """The original confirms the recording behind each verdict in `confirmed`, unless its entry has `fresh = 0`."""
     workspace = options.workspace
     assert workspace
     check_entries(workspace)
@@ -122,11 +136,37 @@ def compare_each(
         except EngineError as error:
             yield Comparison(each.name, path, problems=[str(error)])
             continue
-        yield compare_file(
-            path, each.name, SourcePair(original, remake_source, replace(options, tuning=tuning), report), seeds, out
-        )
+        sources = SourcePair(original, remake_source, replace(options, tuning=tuning), report)
+        comparison = compare_file(path, each.name, sources, seeds, out)
+        if entry.recordings and entry.fresh and comparison.has_plain_program and comparison.verdict in confirmed:
+            comparison = _confirmed(comparison, recordings.open(each.name, comparison.seeds[0]), workspace)
+        if comparison.triviality and not _may_work_elsewhere(workspace, each):
+            remedy = "add one that does, or if this is all that matters, assert this one's `exit_status`"
+            comparison.doubts.append(f"{comparison.triviality}, and no scenario shows the original at work; {remedy}")
+        yield comparison
         if len(chosen) > 1:
             report("comparing scenarios", done, len(chosen))
+
+
+def _confirmed(comparison: Comparison, recorded: RecordedTrace, workspace: Workspace) -> Comparison:
+    """What a stale recording says about the remake is dropped."""
+    from lastro.compare.confirmation import confirm_recording  # It imports this module.
+
+    try:
+        comparison.notes += confirm_recording(recorded, Scenario.read(comparison.path), comparison.path, workspace)
+    except StaleError as error:
+        return Comparison(comparison.name, comparison.path, comparison.seeds, problems=[str(error)])
+    return comparison
+
+
+def _may_work_elsewhere(workspace: Workspace, declared: DeclaredComparison) -> bool:
+    """Whether another scenario has the same original, and is not known to make it print only an error."""
+    for other in find_declared(workspace).values():
+        if other.scenario != declared.scenario and other.entry.original == declared.entry.original:
+            output = other.recorded_output(workspace)
+            if not (output and is_only_an_error(output)):
+                return True
+    return False
 
 
 def _tuning(workspace: Workspace, entry: ComparisonEntry) -> str | None:

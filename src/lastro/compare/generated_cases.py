@@ -3,14 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from lastro.compare.comparison import Comparison
 from lastro.compare.declared import DeclaredComparison
 from lastro.compare.gaps.acceptance import AcceptEntries, apply_entries, entries_for
 from lastro.compare.gaps.record_differences import RecordsGap
-from lastro.compare.inputs.sources import Recordings
 from lastro.compare.pairing import with_layouts_of
 from lastro.compare.plain_programs.comparer import ProgramComparer
 from lastro.compare.plain_programs.sides import ProgramSide
@@ -67,10 +65,7 @@ class PlainPair:
         return cases, reasons
 
     def recorded_output(self, declared: DeclaredComparison) -> ProgramOutput | None:
-        with suppress(LastroError):
-            if declared.recording:
-                return Recordings(self.workspace.root / declared.recording).open("", 0).output
-        return None
+        return declared.recorded_output(self.workspace)
 
     def compare(self, original: ProgramOutput, remake: ProgramOutput, scenario: str) -> Comparison:
         """The differences that are accepted for the folder of `scenario` are accepted here too."""

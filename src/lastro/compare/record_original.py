@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from lastro.compare.confirmation import confirm_recording
 from lastro.compare.declared import DeclaredComparison
 from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.compare.inputs.sources import Recordings, seed_folder
@@ -85,6 +86,7 @@ def _check_existing(workspace: Workspace, experiment: Experiment, folder: Path) 
             return False, "the earlier recording was cut short"
         notes = check_provenance(recorded, experiment.scenario, experiment.path, workspace)
         RecordingValidator(experiment.scenario, workspace, []).check_fresh(recorded, experiment.seed, experiment.checks)
+        notes += confirm_recording(recorded, experiment.scenario, experiment.path, workspace)
     except StaleError as error:
         return False, error.reason
     except LastroError as error:

@@ -25,6 +25,7 @@ from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import abridge
 from lastro.lab.engine import ReportProgress
 from lastro.lab.plain_programs.crashes import describe_refusal
+from lastro.lab.plain_programs.environment import INPUT_WORD
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE
 from lastro.lab.run.experiment import RunOptions
 from lastro.lab.run.measures import RECORD, TIMELINE
@@ -137,7 +138,11 @@ class _ComparisonBuilder:
     ) -> None:
         self._scenario, arguments = scenario, scenario.setup.get("arguments") or ()
         self._comparison, self._entries, self._workspace = comparison, entries, source_pair.options.workspace
-        self._programs = ProgramComparer(entries.all, has_options=any(str(each).startswith("-") for each in arguments))
+        self._programs = ProgramComparer(
+            entries.all,
+            has_options=any(str(each).startswith("-") for each in arguments),
+            names_input=any(each in arguments for each in (scenario.setup.get("input_file"), INPUT_WORD)),
+        )
         self._notes: list[str] = []
         self._are_recorded = [isinstance(source, Recordings) for source in (source_pair.original, source_pair.remake)]
         self._summaries: tuple[list[TraceSummary], list[TraceSummary]] = ([], [])
@@ -169,6 +174,8 @@ class _ComparisonBuilder:
             comparison.problems += commands.unread_input(self._scenario, pair.original.output)
             comparison.problems += () if any(self._are_recorded) else commands.against_itself()
             comparison.problems += () if self._are_recorded[1] else commands.unbuilt()
+            comparison.problems += commands.linked_to_the_original()
+            comparison.triviality = commands.describe_triviality(self._scenario, pair.original.output)
             self._notes += commands.same_code()
             self._programs.add(pair.programs, pair.terms.checks, commands.withheld())
         imported = pair.original.header.imported or pair.remake.header.imported
@@ -193,7 +200,7 @@ class _ComparisonBuilder:
         ]
         collectors = [*self._collectors.values(), *programs.collectors.values()]
         comparison.stale = apply_entries(self._entries, comparison.aspects, collectors)
-        comparison.problems[:0] = programs.problems
+        comparison.problems[:0], comparison.doubts = programs.problems, list(dict.fromkeys(programs.doubts))
         comparison.problems += _unrecorded(terms, {LINE, FAILURE} if comparison.has_plain_program else ())
         comparison.has_original_crashed, comparison.loosenings = programs.has_original_crashed, programs.loosenings
         notes = [*self._notes, *programs.notes, *_notes(terms, self._summaries[0][0], self._summaries[1][0])]

@@ -100,6 +100,7 @@ Ignored = Annotated[
             "time_zone",
             "xdg_folders",
             "hidden_files",
+            "links",
             "optional_files",
             "schema",
             "used_database",

@@ -22,14 +22,18 @@ IF_BESIDE, IF_ABSENT = "an earlier file beside it", "what a run without it write
 IF_SAME, IF_LINKED, IF_GROWN = "the same content from before", "the file in its place", "the content of many runs"
 """The attributes that say what a run does to what it finds in a written file's place."""
 TERMINAL, OTHER_TIME_ZONE, OTHER_XDG_FOLDERS = "terminal", "time_zone", "xdg_folders"
-HIDDEN_FILES, USED_DATABASE = "hidden_files", "used_database"
+HIDDEN_FILES, USED_DATABASE, LINKS = "hidden_files", "used_database", "links"
 """The other conditions under which a program may be run. Each is also a value of `ignore`."""
+OWN_CODE = "own_code"
+"""The subject of a doubt about which code a remake has run."""
 COLUMN, VIEW = "column ", "view"
 """In a schema, the start of a column's key, and the key of a view's query."""
 NO_ANSWER, NOT_SENT, CLIENT_ERROR, SERVER_ERROR = 0, -1, 400, 500
+LENGTH = "content-length"
+"""The header that is kept only for a HEAD request, whose answer has no body to show it."""
 RUNS_MAX = 8
 """The most runs in a row, each on the files that the last has left."""
-_ROWS, _OPTIONAL = ("unchanged", "added", "removed"), ("responses", "database", "variant", "conditions")
+_ROWS, _OPTIONAL = ("unchanged", "added", "removed"), ("responses", "database", "variant", "conditions", "doubts")
 
 
 @dataclass(frozen=True)
@@ -127,6 +131,8 @@ class ProgramOutput:
     """For some absent files of settings, whether it reads them if they are there."""
     written_outside: Sequence[str] = field(default_factory=list)
     """The files outside its private folder that it is known to have changed. The workspace's have relative names."""
+    doubts: Mapping[str, str] | None = None
+    """By subject, what it does that keeps equal output from being a pass, and the remedy."""
 
     @property
     def contents(self) -> list[bytes]:

@@ -1,6 +1,8 @@
 """Detects mistakes in the two programs' commands that would make a comparison pass without proving anything."""
 
+import glob
 import re
+import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,8 +11,10 @@ from pathlib import Path
 from lastro.core.errors import BadInputError
 from lastro.core.file_tree import digest_of_file
 from lastro.core.workspace import Workspace
+from lastro.lab.plain_programs.crashes import describe_refusal, is_only_an_error
 from lastro.lab.program_output import ProgramOutput
 from lastro.lab.provenance.engine_files import (
+    TRANSPILED_SUFFIXES,
     code_files_of,
     files_named_by_engine,
     files_used_by,
@@ -19,12 +23,14 @@ from lastro.lab.provenance.engine_files import (
     is_compiled,
     is_installed,
     is_source_of_a_build,
+    matches_any,
 )
 from lastro.lab.run.scenario_discovery import find_scenarios
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.file import is_trace
 
-_TRANSPILED = (".js", ".mjs", ".cjs")
+_PYTHON_ARCHIVES = (".pyz", ".pyzw", ".pex", ".zip", ".whl", ".egg")
+NAME_LENGTH_MAX = 200
 _TEST, _ORIGINAL = re.compile(r"(?i)(^|[_.-])tests?([_.-]|$)"), re.compile(r"(?i)legacy|orig|old")
 
 
@@ -58,6 +64,29 @@ class CommandChecks:
     def against_itself(self) -> Iterator[str]:
         if self.workspace and self.original == self.remake == self.workspace.remake:
             yield "the remake is on both sides, and matches itself; name the original's engine or its recordings"
+
+    def linked_to_the_original(self) -> Iterator[str]:
+        """Detect a remake whose command names a link to a file that its folder lacks."""
+        workspace = self.workspace
+        if not (workspace and (entry := workspace.plain_program(self.remake))):
+            return
+        for link in (word for word in entry.program if len(word) < NAME_LENGTH_MAX):
+            if (workspace.root / link).is_symlink():
+                target = workspace.name_of((workspace.root / link).resolve())
+                if target in self._named(self.original, code=True) and not matches_any(target, entry.uses):
+                    yield f"the remake's {link} is a link to the original's {target}; name a program of its own"
+
+    def describe_triviality(self, scenario: Scenario, output: ProgramOutput | None) -> str | None:
+        """Why a scenario that asserts nothing shows none of the original's work, if so."""
+        if not (self.workspace and output) or scenario.assertions:
+            return None
+        if is_only_an_error(output):
+            return f"the original only {describe_refusal(output)}"
+        file = self.workspace.root / str(scenario.setup.get("input_file"))
+        has_more = scenario.commands or any(scenario.setup.get(key) for key in ("input", "files", "arguments"))
+        if output.has_read_stdin is not None and not has_more and file.is_file() and not file.stat().st_size:
+            return f"{scenario.setup['input_file']} is empty"
+        return None
 
     def same_code(self) -> Iterator[str]:
         """Detect a file of the remake that is a copy of the original's code, or of a recording."""
@@ -94,11 +123,25 @@ class CommandChecks:
         theirs = [Path(name) for name in self.withheld()]
         used = [workspace.root / name for name in code_files_of(workspace, entry) if Path(name) not in theirs]
         own = [each for each in used if not (each.is_symlink() or is_installed(each.as_posix()))]
-        for program in (each for each in own if is_compiled(each) or each.suffix in _TRANSPILED):
+        for program in (each for each in own if is_compiled(each) or each.suffix in TRANSPILED_SUFFIXES):
             # A checkout writes its files in any order.
             newer = (each for each in self._sources_of(program) if each.stat().st_mtime > program.stat().st_mtime + 2)
             for source in [each for each in newer if all(each.stem != other.stem for other in theirs)][:1]:
                 yield f"{workspace.name_of(source)} is newer than the remake; build that, or give it a `build`"
+        for archive in (name for name in sorted(files_used_by(workspace, entry)) if name.endswith(_PYTHON_ARCHIVES)):
+            for edited in [each for each in self._edited_members(archive) if each not in self.withheld()][:1]:
+                yield f"{edited} is newer than its copy in {archive}; build that, or give the remake a `build`"
+
+    def _edited_members(self, archive: str) -> Iterator[str]:
+        """The newer sources of an archive's Python files, where no file of that name is still as it was packed."""
+        assert self.workspace
+        root = self.workspace.root
+        with suppress(zipfile.BadZipFile, OSError), zipfile.ZipFile(root / archive) as packed:
+            for member in (name for name in packed.namelist() if name.endswith(".py") and not name.startswith("/")):
+                found = [each for at in ("", "*/", "src/*/") for each in root.glob(at + glob.escape(member))]
+                if found and all(each.read_bytes() != packed.read(member) for each in found):
+                    newer = (each for each in found if each.stat().st_mtime > (root / archive).stat().st_mtime)
+                    yield from map(self.workspace.name_of, newer)
 
     def _sources_of(self, program: Path) -> list[Path]:
         """Those beside the program, in a `src` folder above it, or else in any folder that is not the original's."""
@@ -106,7 +149,7 @@ class CommandChecks:
         root = self.workspace.root
         folders = [each for each in program.parents if each.is_relative_to(root)]
         nearby = {*program.parent.iterdir(), *(file for each in folders for file in each.glob("src/**/*"))}
-        if program.suffix in _TRANSPILED:
+        if program.suffix in TRANSPILED_SUFFIXES:
             return sorted(each for each in nearby if each.name in (f"{program.stem}.ts", f"{program.stem}.mts"))
         sources = [each for each in nearby if is_source_of_a_build(each.name)]
         sources = sources or [

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from lastro.compare.gaps.aspect import Aspect
@@ -40,9 +41,11 @@ from lastro.lab.program_output import (
     IF_PRESENT,
     IF_SAME,
     IF_SAME_SIZE,
+    LINKS,
     MODIFIED,
     OTHER_TIME_ZONE,
     OTHER_XDG_FOLDERS,
+    OWN_CODE,
     OWNER,
     TERMINAL,
     USED_DATABASE,
@@ -74,6 +77,7 @@ CONDITIONS = {
     OTHER_TIME_ZONE: "a run in another time zone",
     OTHER_XDG_FOLDERS: "a run with the XDG variables set to other folders",
     HIDDEN_FILES: "a run with files in folders such as .git",
+    LINKS: "a run in which links out of the workspace are links, and not copies",
     USED_DATABASE: "a second run, on the database that the first left",
 }
 _SYSTEM_COMPLAINT = b": File exists"
@@ -99,12 +103,16 @@ class ProgramComparer:
     collectors: dict[str, DifferenceCollector] = field(default_factory=dict)
     facts: dict[str, BooleanAspect] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    """The reasons why agreement would not be a pass."""
     notes: list[str] = field(default_factory=list)
     loosenings: list[str] = field(default_factory=list)
     waived: set[str] = field(default_factory=set)
     has_original_crashed: bool = False
     has_options: bool = False
     """Whether the scenario gives the programs an option."""
+    names_input: bool = False
+    """Whether one of the scenario's arguments names its input."""
 
     def add(self, sides: Sequence[ProgramSide], checks: ScenarioChecks, withheld: Sequence[str]) -> None:
         """Compare one pair of runs. `withheld` are the original's files that were kept out of the remake's folder."""
@@ -134,6 +142,7 @@ class ProgramComparer:
             self._compare_conditions(original, remake)
             self._compare_optional_reads(original, remake)
             self._check_writes_outside(original, remake)
+            self.doubts += self._find_doubts(original, remake)
         else:
             self._compare_with_events()
         self.notes += self._find_notes(withheld)
@@ -274,7 +283,7 @@ class ProgramComparer:
     def _compare_input_use(self, original: ProgramOutput, remake: ProgramOutput) -> None:
         """The input is on stdin as well as in its file, but it would not be for a real user."""
         names_file = all(INPUT_WORD in " ".join(side.reader.entry.program) for side in self._sides)
-        if names_file and original.has_read_stdin is False and remake.has_read_stdin:
+        if (names_file or self.names_input) and original.has_read_stdin is False and remake.has_read_stdin:
             sentence = f"the remake read stdin, and the original only the file {INPUT_WORD}"
             self.facts["input"] = BooleanAspect(what="input", within=False, diagnosis=[sentence])
 
@@ -355,16 +364,27 @@ class ProgramComparer:
             self.facts[OPTIONAL_FILES] = BooleanAspect(what=OPTIONAL_FILES, within=False, diagnosis=sentences)
 
     def _check_writes_outside(self, *outputs: ProgramOutput) -> None:
-        """Any process may have changed a file that is not the workspace's, so that decides no verdict."""
+        """Any process may have changed a file that is not the workspace's, so that alone decides no verdict."""
         for side, output in zip(("original", "remake"), outputs, strict=True):
             for name in output.written_outside:
-                if matches_any(name, self._loosenings.listed("ignore_files")):
+                if matches_any(name, self._loosenings.listed("ignore_files")) or name in (output.doubts or ()):
                     continue
                 if name.startswith("/"):
                     self.notes.append(f"the {side} seems to write {name}, which is not in its copy and is not compared")
                 else:
                     remedy = "give it a relative path to a plain file, or list the file in `ignore_files`"
                     self.problems.append(f"the {side} changed your own {name}, and not its copy; {remedy}")
+
+    def _find_doubts(self, original: ProgramOutput, remake: ProgramOutput) -> Iterator[str]:
+        ignored, ignored_files = self._loosenings.listed("ignore"), self._loosenings.listed("ignore_files")
+        for side, output, settled in (("original", original, [*ignored, OWN_CODE]), ("remake", remake, ignored)):
+            for subject, doubt in (output.doubts or {}).items():
+                if subject not in settled and not (subject.startswith("/") and matches_any(subject, ignored_files)):
+                    yield f"the {side} {doubt}"
+        for name, is_read in () if OPTIONAL_FILES in ignored else original.optional_reads.items():
+            if is_read and name.startswith("~/") and Path(name).expanduser().is_file():
+                remedy = f'give it in a scenario\'s `setup.files`, or add `ignore = ["{OPTIONAL_FILES}"]`'
+                yield f"the original reads {name}, which you have and its private home folder lacks; {remedy}"
 
     def _compare_again(self, what: str, when: str, outputs: Sequence[ProgramOutput]) -> None:
         comparer = ProgramComparer(())
@@ -462,7 +482,7 @@ class ProgramComparer:
     def _find_notes(self, withheld: Sequence[str]) -> Iterator[str]:
         original, remake = (side.output for side in self._sides)
         # A program that is given an option such as --help has no need of its input.
-        if original and original.input_unread and not self.has_options:
+        if original and original.input_unread and not (self.has_options or self.names_input):
             yield "the original never read the scenario's input, so the input has no effect on it"
         if remake and ((remake.status and remake.status != self._sides[0].ending.status) or CRASH in self.facts):
             yield from describe_withheld(withheld, remake.stderr[-SEARCHED_BYTES:].decode(errors="replace"))

@@ -12,7 +12,7 @@ from lastro.compare.plain_programs.values import Leaf, Tree, find_changes, text_
 from lastro.core.file_tree import digest_of
 from lastro.core.names import counted
 from lastro.lab.plain_programs.output_layout import OutputLayout
-from lastro.lab.program_output import NO_ANSWER, NOT_SENT, SERVER_ERROR, Response
+from lastro.lab.program_output import LENGTH, NO_ANSWER, NOT_SENT, SERVER_ERROR, Response
 from lastro.lab.provenance.engine_files import matches_any
 from lastro.lab.services.requests import SAFE_METHODS
 
@@ -35,13 +35,22 @@ class ResponseComparer:
         for number, (ours, theirs) in enumerate(zip(original, remake, strict=False), 1):
             if ours == theirs and not self._generated:
                 continue
-            trees = self._tree(ours), self._tree(theirs)
+            unknown = () if self._are_lengths_comparable(ours, theirs) else (LENGTH,)
+            trees = self._tree(ours, unknown), self._tree(theirs, unknown)
             aligned = self._align(ours.request, *trees) if self._generated else trees[1]
             if changes := list(find_changes(trees[0], aligned)):
                 collector.note_changed({"request": f"{number} {ours.request}"}, changes)
         for sort, own, other in ((MISSING, original, remake), (EXTRA, remake, original)):
             for number, response in enumerate(own[len(other) :], len(other) + 1):
                 collector.note_unmatched(sort, {"request": f"{number} {response.request}"}, str(response.status))
+
+    def _are_lengths_comparable(self, *responses: Response) -> bool:
+        """Equal bodies may differ in length if they are JSON, compressed or masked, unless one is empty."""
+        headers = [dict(each.headers) for each in responses]
+        lengths = [each.get(LENGTH) for each in headers]
+        is_loose = self._rules.masks or self._rules.ignores_line_ends or self._generated
+        is_coded = any("json" in each.get("content-type", "").lower() or "content-encoding" in each for each in headers)
+        return None not in lengths and ("0" in lengths or not (is_loose or is_coded))
 
     def _align(self, request: str, ours: Tree, theirs: Tree) -> Tree:
         assert self._generated
@@ -52,11 +61,11 @@ class ResponseComparer:
         aligned = self._generated.align(ours, theirs, Place(resource, ()), creates=creates, sent=path.partition("?")[0])
         return self._generated.align_text(ours, aligned)
 
-    def _tree(self, response: Response) -> Tree:
+    def _tree(self, response: Response, left_out: Sequence[str]) -> Tree:
         status, headers, tree = Verbatim(response.status), defaultdict[str, list[str]](list), dict[str, Tree]()
         tree["status"] = Leaf(status, "number", status, status) if response.status > 0 else text_leaf("no answer")
         for name, value in response.headers:
-            if not matches_any(name, self._ignored_headers):
+            if name not in left_out and not matches_any(name, self._ignored_headers):
                 headers[name].append(self._rules.mask(value))
         # The letter case of a media type and its charset means nothing.
         headers |= {name: [each.lower() for each in headers[name]] for name in {"content-type"} & headers.keys()}

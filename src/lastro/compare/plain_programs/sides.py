@@ -29,6 +29,7 @@ _IGNORED = {
     "time_zone": "the output in another time zone is not compared",
     "xdg_folders": "the output with other XDG folders is not compared",
     "hidden_files": "what is done with the files in folders such as .git is not compared",
+    "links": "what is done with links that lead out of the workspace is not compared",
     "optional_files": "which absent files of settings would be read is not compared",
     "schema": "column types, constraints, indices, triggers and views are not compared",
     "used_database": "what a second run does with the database of the first is not compared",

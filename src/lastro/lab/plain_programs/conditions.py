@@ -7,17 +7,26 @@ program is taken to do what it did in its first run, so that most programs need 
 import os
 import posixpath
 import re
+import stat
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from lastro.lab.plain_programs.process import EARLIER_CONTENT
-from lastro.lab.plain_programs.run_folder import XDG_FOLDERS
-from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, ProgramRunner, code_of_counterparts
+from lastro.lab.plain_programs.run_folder import HOME, SHOWN_TOP, XDG_FOLDERS
+from lastro.lab.plain_programs.runner import (
+    LISTS_FOLDERS,
+    ProgramInput,
+    ProgramResult,
+    ProgramRunner,
+    code_of_counterparts,
+)
 from lastro.lab.program_output import (
     HIDDEN_FILES,
+    LINKS,
     OTHER_TIME_ZONE,
     OTHER_XDG_FOLDERS,
     TERMINAL,
@@ -25,19 +34,23 @@ from lastro.lab.program_output import (
     ProgramOutput,
     WrittenFile,
 )
-from lastro.lab.provenance.engine_files import is_code
+from lastro.lab.provenance.engine_files import is_code, read_start
 
 STAND_INS_MAX = 20
+LINKED_FILES_MAX = 200
 TIME_ZONE = "America/St_Johns"
 """It is no whole number of hours from UTC, and has summer time."""
 _ZONE_FILES = Path("/usr/share/zoneinfo")
-_ASKS_FOR_TERMINAL = rb"isatty|isTTY|IsTerminal|is_terminal|isTerminal|/dev/tty\b|\[ -t [12]|test -t [12]| -t STD"
+_ASKS_FOR_TERMINAL = (
+    rb"isatty|isTTY|IsTerminal|is_terminal|isTerminal|/dev/tty\b|\[ -t [12]|test -t [12]| -t STD"
+    rb"|--colou?r\b|ls(?<![\w.$-]ls)[ \n\"';]"
+)
+"""Or it runs a tool that does."""
 _USES_TIME_ZONE = (
     rb"localtime|gmtime|mktime|timegm|fromtimestamp|astimezone|\.timestamp\(|date +['\"]?[-+]\S"
     rb"|new Date\(|time\.Unix|ZoneId"
 )
 _USES_HOME = rb"HOME\b|~[/\"']|home\(|homedir|HomeDir|home_dir"
-_LISTS_FOLDERS = rb"find |walk|Walk|glob|Glob|listdir|scandir|readdir|read_dir|ReadDir|iterdir|rm -|rmtree|grep -"
 _SETTINGS_SUFFIX = rb"\.conf\b|\.cfg\b|\.ini\b|\.toml\b|\.ya?ml\b|\.env\b|\.\w{1,40}rc\b"
 _NAME_IN_HOME = re.compile(
     rb"(?:~|\$HOME|\$\{HOME\})\"?/(\w[\w./-]{0,80})|(?<![\w)\]*])[\"'}]?(?:(?<=[\"'])|/)(\.[a-z][\w./-]{2,80})"
@@ -51,6 +64,7 @@ _NAME_OF_SETTINGS = re.compile(
 _READ_BY_INTERPRETERS = {"pyvenv.cfg", "pyproject.toml", "Cargo.toml"}
 _HIDDEN_FOLDERS = (".git", ".hg", ".svn", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache")
 _HIDDEN_FILE = ".DS_Store"
+_FOLDER_IN_GIT = re.compile(rb"\.git[\"', /]{1,5}(hooks|info)\b")
 
 
 class Conditions:
@@ -97,23 +111,49 @@ class Conditions:
     def _inputs(self) -> Iterator[tuple[str, ProgramInput]]:
         given, code, declared = self._given, self._code, self._runner.entry.env
         if sys.platform != "win32" and _has_any(_ASKS_FOR_TERMINAL, code):
-            yield TERMINAL, replace(given, is_on_terminal=True)
+            yield (
+                TERMINAL,
+                replace(given, is_on_terminal=True),
+            )
         if "TZ" not in declared and _has_any(_USES_TIME_ZONE, code) and (_ZONE_FILES / TIME_ZONE).is_file():
             yield OTHER_TIME_ZONE, replace(given, variables={"TZ": TIME_ZONE})
         folders = {name: f"~/{name.lower()}" for name in XDG_FOLDERS if name.encode() in code and name not in declared}
         if folders and "HOME" not in declared:
             made = dict.fromkeys(folders.values(), WrittenFile("folder"))
             yield OTHER_XDG_FOLDERS, replace(given, variables=folders, left=made)
-        if stand_ins := self._hidden_files():
+        if links := self._links():
+            yield LINKS, replace(given, left=links)
+        in_git = [f".git/{each.decode()}/earlier" for each in _FOLDER_IN_GIT.findall(code)]
+        if stand_ins := [*self._hidden_files(), *in_git]:
             yield HIDDEN_FILES, replace(given, files={**given.files, **dict.fromkeys(stand_ins, EARLIER_CONTENT)})
         if database := self._first.database_files:
             yield USED_DATABASE, replace(given, files={**given.files, **database})
+
+    def _links(self) -> dict[str, WrittenFile]:
+        """Links again, to copies in the home folder, for those out of the workspace that a listing has met."""
+        contents, read, root = self._first.contents, set(self._first.read or ()), self._runner.workspace.root
+        if not (contents and _has_any(LISTS_FOLDERS, self._code)):
+            return {}
+        listed = (each for name in (".", *read) if not name.startswith("../") for each in _links_in(root / name))
+        names = sorted(name for each in listed if contents.has(name := each.relative_to(root).as_posix()))
+        followed = [name for name in names if not stat.S_ISLNK(contents.stamps[contents.key(name)][0])]
+        left: dict[str, WrittenFile] = {}
+        for name in (name for name in followed[:STAND_INS_MAX] if name not in self._given.files):
+            inner = [name, *sorted(map(contents.name, contents.stamps.below(contents.key(name))))]
+            # Of a part, the two sides may each miss another file. What is written there would be named differently.
+            if len(inner) > LINKED_FILES_MAX or not self._first.output.files.keys().isdisjoint(inner):
+                continue
+            for each in inner:
+                is_folder = (root / each).is_dir()
+                left[f"~/linked/{each}"] = WrittenFile("folder" if is_folder else "file", read_start(root / each))
+            left[name] = WrittenFile("link", b"%s/%s/linked/%s" % (SHOWN_TOP, HOME.encode(), os.fsencode(name)))
+        return left
 
     def _hidden_files(self) -> list[str]:
         """Files for the folders that a copy lacks and the code names. They are named like those that the run used."""
         code, first, root = self._code, self._first, self._runner.workspace.root
         folders = [each for each in _HIDDEN_FOLDERS if re.search(re.escape(each).encode() + rb"\b", code)]
-        if not ((folders or _HIDDEN_FILE.encode() in code) and _has_any(_LISTS_FOLDERS, code) and first.contents):
+        if not ((folders or _HIDDEN_FILE.encode() in code) and _has_any(LISTS_FOLDERS, code) and first.contents):
             return []
         words = {os.fsdecode(each) for each in re.findall(rb"[\w./-]{1,200}", first.output.stdout)}
         used = [name for name in sorted({*words, *(first.read or ())}) if first.contents.has(name)]
@@ -137,6 +177,12 @@ class Conditions:
         names = _settings_files(self._code)
         absent = (name for name in names if not os.path.lexists(self._runner.workspace.root / name))
         return sorted({*absent} - {*self._first.output.files, *self._given.files})[:STAND_INS_MAX]
+
+
+def _links_in(folder: Path) -> list[Path]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return [folder / each.name for each in entries if each.is_symlink()]
+    return []
 
 
 @lru_cache(2)

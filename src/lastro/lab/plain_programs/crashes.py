@@ -93,6 +93,12 @@ def describe_refusal(output: ProgramOutput | None) -> str | None:
     return f"ended with status {output.status}: {last_line(output.stderr or output.stdout) or 'no message'}"
 
 
+def is_only_an_error(output: ProgramOutput) -> bool:
+    """Whether a program ended with an error message or its usage, and did nothing else."""
+    is_message = output.stdout.lstrip().lower().startswith((b"usage", b"error")) if output.stdout else output.stderr
+    return bool(output.status and is_message and not output.files)
+
+
 def summarise_output(output: ProgramOutput) -> str:
     """What a program did, in one line."""
     parts = [describe_exit(output.status)] * bool(output.status)

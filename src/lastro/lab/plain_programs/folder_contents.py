@@ -2,8 +2,9 @@
 
 import os
 import posixpath
+import re
 import stat
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -65,10 +66,12 @@ def list_contents(
     used: Sequence[str],
     outside: Sequence[str],
     mentions: bytes,
+    others_mention: Callable[[], bytes],
 ) -> FolderContents:
     """Lists the workspace's files for one run.
 
-    Traces are left out, except those in `used`. A virtual environment is copied only if its name is in `mentions`.
+    Traces are left out, except those in `used`. A virtual environment is copied only if its name is in `mentions`,
+    or is a word of `others_mention`: the code of a counterpart, which may skip what this program lists.
     """
     root, depth = workspace.root, max((name.split("/").count("..") for name in outside), default=0)
     inside = "work/" + "up/" * max(depth - 1, 0) + "workspace"
@@ -78,14 +81,17 @@ def list_contents(
     cache, start = workspace.name_of(cache_folder()) if cache_folder().is_relative_to(root) else None, len(inside) + 1
     environments = []
 
+    def is_named(folder: str) -> bool:
+        word = os.fsencode(folder)
+        # A counterpart that only starts the environment's own interpreter says nothing about listing it.
+        pattern = rb"(?<![\w.-])(?<!bin/)%s(?![\w.-]|/bin/|/Scripts/)" % re.escape(word)
+        return word in mentions or bool(re.search(pattern, others_mention()))
+
     def skip(key: str) -> bool:
         name = key[start:]
         if name == cache or matches_any(name, excluded):
             return True
-        if (
-            is_existing_file(f"{root}/{name}/{VIRTUALENV_MARKER}")
-            and os.fsencode(name.rpartition("/")[2]) not in mentions
-        ):
+        if is_existing_file(f"{root}/{name}/{VIRTUALENV_MARKER}") and not is_named(name.rpartition("/")[2]):
             environments.append(name)
             return True
         return False

@@ -18,6 +18,7 @@ from lastro.core.errors import EngineError, LastroError
 from lastro.core.names import counted
 from lastro.core.workspace import Workspace
 from lastro.lab.plain_programs.conditions import Conditions
+from lastro.lab.plain_programs.doubts import Doubts
 from lastro.lab.plain_programs.file_attributes import is_harmed_by_replacing
 from lastro.lab.plain_programs.outside_files import changed_since
 from lastro.lab.plain_programs.process import EARLIER_CONTENT
@@ -61,9 +62,13 @@ _USES_STREAMS_AS_FILES = re.compile(
 )
 _USES_HASH_ORDER = re.compile(
     rb"\b(frozen)?set\(|(\bin|=)\s*\{[^{}:\n]*(,|\sfor\s)[^{}:\n]*\}|\b(keys|values|each)\W+%|Hash(Map|Set)|mapiter"
+    rb"|\.(keys|items)\(\) *[-&|^]|[-&|^] *[\w.]+\.(keys|items)\(\)|\.(union|intersection|(symmetric_)?difference)\("
 )
 """Sets in Python, and hash tables in Perl, Rust and Go, whose order differs from run to run."""
 REPEATS = 5
+_WORKS_IN_PARALLEL = re.compile(rb" &\s+(done|wait)\b|xargs [^\n|]*-P|as_completed\(|imap_unordered\(|Thread\(target")
+PARALLEL_REPEATS, PARALLEL_REPEATS_S = 100, 1
+"""A race is lost more rarely than a hash table changes its order."""
 _GLOB = re.compile(rb"[\w.-]*\*[\w.*-]*")
 REMOVES_FILES = re.compile(
     rb"(?i)(?<![a-z])(rm(dir|tree|sync)?|unlink(at|sync)?|remove(all|dirs)?|delete\w*|erase|shred|clean"
@@ -114,7 +119,8 @@ def _run_with_reruns(runner: ProgramRunner, given: ProgramInput) -> ProgramResul
     if is_quick:
         conditions = Conditions(runner, given, first, reruns.code, reruns.run_in_whole_folder)
         output = replace(output, conditions=conditions.find_outputs(), optional_reads=conditions.find_optional_reads())
-    return replace(first, output=replace(output, files=files, written_outside=outside))
+    doubts = Doubts(runner, given, first, reruns.code, reruns.run_in_whole_folder).find(outside)
+    return replace(first, output=replace(output, files=files, written_outside=outside, doubts=doubts or None))
 
 
 def _state(file: WrittenFile | None) -> object:
@@ -179,10 +185,15 @@ class _Reruns:
         return repeated is not None and repeated.stdout == first.stdout
 
     def find_variant(self) -> ProgramOutput | None:
-        """Repeats the first run, as code that goes through a hash table may be right only by chance."""
-        first = self._first.output.without_details()
-        runs = (self._run(self._given) for _ in range(REPEATS if _USES_HASH_ORDER.search(self.code) else 0))
-        return next((other for run in runs if run and (other := run.without_details()) != first), None)
+        """Repeats the first run, as code that goes through a hash table or works in parallel may be right by chance."""
+        first, deadline_s = self._first.output.without_details(), time.monotonic() + PARALLEL_REPEATS_S
+        count = PARALLEL_REPEATS if _WORKS_IN_PARALLEL.search(self.code) else 0
+        for done in range(count or (REPEATS if _USES_HASH_ORDER.search(self.code) else 0)):
+            if done >= REPEATS and time.monotonic() > deadline_s:
+                break
+            if (run := self._run(self._given)) and run.without_details() != first:
+                return run.without_details()
+        return None
 
     def find_leftovers(self) -> list[str]:
         """A file that has the same bytes after the run as before may only have been touched, so it is emptied first."""

@@ -39,6 +39,7 @@ PRINTED_BYTES_MAX = 2**30
 FREE_BYTES_MIN = 2**16
 INSTRUMENTED_SLOWDOWN = 20
 """How many times its `timeout_s` an instrumented program may take."""
+LISTS_FOLDERS = rb"find |walk|Walk|glob|Glob|listdir|scandir|readdir|read_dir|ReadDir|iterdir|rm -|rmtree|grep -"
 _WRITE_FAILED = (b"No space left on device", b"Disk quota exceeded")
 
 
@@ -258,6 +259,7 @@ def _contents(
         used=entry.uses,
         outside=[name for name in (*own, *named, *listed) if name.startswith("../")],
         mentions=mentions,
+        others_mention=lambda: code_of_counterparts(workspace, engine) * bool(re.search(LISTS_FOLDERS, mentions)),
     )
 
 

@@ -165,7 +165,7 @@ def find_drift(recorded: Dependencies, workspace: Workspace, engine: str) -> Dri
     drift.changed += [
         f"its {key}" for key in {**recorded.settings, **settings} if settings.get(key) != recorded.settings.get(key)
     ]
-    drift.is_absent = recorded.program is not None and not _resolve(root, recorded.program).is_file()
+    drift.is_absent = is_absent(recorded, workspace)
     for name, digest in recorded.files.items():
         now = _digest(_resolve(root, name))
         if now != digest and (now or not (drift.is_absent or name in recorded.optional)):
@@ -181,6 +181,11 @@ def find_drift(recorded: Dependencies, workspace: Workspace, engine: str) -> Dri
         ]
         drift.changed += _additions(recorded, workspace, entry)
     return drift
+
+
+def is_absent(recorded: Dependencies, workspace: Workspace) -> bool:
+    """Whether the original is not on this machine."""
+    return recorded.program is not None and not _resolve(workspace.root, recorded.program).is_file()
 
 
 def is_interpreter(program: Path) -> bool:

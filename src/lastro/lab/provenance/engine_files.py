@@ -65,6 +65,7 @@ CODE_SUFFIXES = frozenset(
         ".exe",
     ]
 )
+TRANSPILED_SUFFIXES = (".js", ".mjs", ".cjs")
 SEARCHED_BYTES_MAX = 8 * 2**20
 OWN_FILES_MAX = 200
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")

@@ -16,7 +16,7 @@ from urllib.parse import urlencode, urlsplit
 from urllib.request import Request
 
 from lastro.core.errors import EngineError
-from lastro.lab.program_output import NO_ANSWER, NOT_SENT, Response
+from lastro.lab.program_output import LENGTH, NO_ANSWER, NOT_SENT, Response
 from lastro.lab.run_limits import LimitError, RunLimits
 from lastro.lab.services.credentials import Concealer
 from lastro.lab.services.references import MissingValueError, References
@@ -26,7 +26,7 @@ BODY_BYTES_MAX = 64 * 2**20
 READ_BYTES = 2**16
 SHOWN_HOST = "service.invalid"
 """Replaces the service's host and port in what it answers, since each side has its own."""
-UNCOMPARED_HEADERS = ("date", "server", "connection", "keep-alive", "content-length", "transfer-encoding")
+UNCOMPARED_HEADERS = ("date", "server", "connection", "keep-alive", LENGTH, "transfer-encoding")
 
 
 class _OneSitePolicy(DefaultCookiePolicy):
@@ -106,7 +106,7 @@ class ServiceClient:
             headers = [
                 (name, shown(_with_lifetime(name, value, date).encode("latin-1")).decode("latin-1"))
                 for name, value in response.headers
-                if name not in UNCOMPARED_HEADERS
+                if name not in UNCOMPARED_HEADERS or (name == LENGTH and response.request.startswith("HEAD "))
             ]
             yield replace(response, headers=tuple(headers), body=shown(response.body))
 

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from lastro.compare.comparison import Comparison
-from lastro.compare.declared import compare_each, find_declared
+from lastro.compare.declared import DeclaredComparison, compare_each, find_declared
 from lastro.compare.diagnosis.formatting import show
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.workspace import Workspace
 from lastro.coverage.model import Coverage
 from lastro.lab.engine import ReportProgress
 from lastro.lab.execution.suite import run_suite
+from lastro.lab.registry import load_engine
 from lastro.lab.run.experiment import RunOptions
 from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import report_nothing
@@ -97,11 +98,20 @@ class CheckRunner:
         self._compared = []
         if chosen:
             options = replace(RunOptions(self.workspace, **self.choices), engine=None)
-            comparisons = compare_each(chosen, self.choices.get("engine"), options, report=self.report)
+            self._build_originals(chosen)
+            remake, confirmed = self.choices.get("engine"), () if self.is_quick else (Verdict.PASS, Verdict.FAIL)
+            comparisons = compare_each(chosen, remake, options, report=self.report, confirmed=confirmed)
             for comparison, declared in zip(comparisons, chosen, strict=True):
                 self.comparisons.append(comparison)
                 self._compared.append(conversion.check_from_comparison(declared, comparison))
                 yield self._compared[-1]
+
+    def _build_originals(self, chosen: Sequence[DeclaredComparison]) -> None:
+        """Fresh cases need them anyway, and once built they also confirm their recordings."""
+        for name in () if self.is_quick else {each.entry.original or "" for each in chosen if each.entry.fresh}:
+            if (entry := self.workspace.plain_program(name)) and entry.run and entry.build:
+                with suppress(LastroError):  # Its recordings are then taken as they are.
+                    load_engine(name, self.workspace, source="original")
 
     def _fresh_checks(self) -> Iterator[Check]:
         workspace = self.workspace

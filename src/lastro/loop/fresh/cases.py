@@ -146,7 +146,9 @@ class _CaseDrawer:
         self._cases = {
             name: case for name, case in self._cases.items() if any(any(each.fields()) for each in case.records())
         }
-        self._problem = "no value to vary was found; check the scenarios' input or `setup.files`, and the `encoding`"
+        remedy = "check the scenarios' input or `setup.files`, and the `encoding`"
+        remedy = "add a request that has a query or a body" if pair.original.entry.is_service else remedy
+        self._problem = f"no value to vary was found; {remedy}"
         if not self._cases:
             raise _NoCaseError(next(iter(reasons.values()), self._problem))
         try:
