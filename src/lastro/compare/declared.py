@@ -3,11 +3,13 @@
 import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from lastro.compare.comparison import Comparison
+from lastro.compare.confirmation import confirm_recording
 from lastro.compare.gaps.acceptance import check_entries
+from lastro.compare.inputs.declared_comparison import DeclaredComparison as DeclaredComparison
 from lastro.compare.inputs.recorded_trace import RecordedTrace
 from lastro.compare.inputs.sources import Recordings, find_source
 from lastro.compare.inputs.staleness import StaleError
@@ -20,37 +22,12 @@ from lastro.core.workspace import ComparisonEntry, Workspace
 from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.engine import ReportProgress
 from lastro.lab.plain_programs.crashes import is_only_an_error
-from lastro.lab.program_output import ProgramOutput
 from lastro.lab.registry import load_engine
 from lastro.lab.run.experiment import RunOptions
 from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import report_nothing
 from lastro.lab.run.scenario_discovery import find_scenarios, output_folder_names
 from lastro.lab.scenario.model import Scenario
-
-
-@dataclass(frozen=True)
-class DeclaredComparison:
-    """One scenario, and the `[[comparisons]]` entry that names its original."""
-
-    scenario: str
-    """The file's path from the workspace's root."""
-    name: str
-    """The name of its folder among the recordings."""
-    entry: ComparisonEntry
-    is_open: bool
-    """Whether the entry lists it under `open`, as a known gap."""
-
-    @property
-    def recording(self) -> str | None:
-        return self.entry.recordings and f"{Path(self.entry.recordings).as_posix()}/{self.name}"
-
-    def recorded_output(self, workspace: Workspace) -> ProgramOutput | None:
-        """What a plain original did, if it has a recording that can be read."""
-        with suppress(LastroError):
-            if self.recording:
-                return Recordings(workspace.root / self.recording).open("", 0).output
-        return None
 
 
 def find_declared(workspace: Workspace) -> dict[str, DeclaredComparison]:
@@ -150,8 +127,6 @@ def compare_each(
 
 def _confirmed(comparison: Comparison, recorded: RecordedTrace, workspace: Workspace) -> Comparison:
     """What a stale recording says about the remake is dropped."""
-    from lastro.compare.confirmation import confirm_recording  # It imports this module.
-
     try:
         comparison.notes += confirm_recording(recorded, Scenario.read(comparison.path), comparison.path, workspace)
     except StaleError as error:

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from lastro.compare.comparison import Comparison
-from lastro.compare.declared import DeclaredComparison
 from lastro.compare.gaps.acceptance import AcceptEntries, apply_entries, entries_for
 from lastro.compare.gaps.record_differences import RecordsGap
+from lastro.compare.inputs.declared_comparison import DeclaredComparison
 from lastro.compare.pairing import with_layouts_of
 from lastro.compare.plain_programs.comparer import ProgramComparer
 from lastro.compare.plain_programs.sides import ProgramSide
