@@ -84,6 +84,7 @@ def test_a_difference_in_anything_observable_fails(pair, old, new, words):
         pair.write(name, text)
     (pair.root / "private").chmod(0o600)
     (pair.root / "shared").chmod(0o666)
+    pair.write("scenarios/b.json", "{}")  # An error is no evidence in the only scenario.
     assert words in pair.set_up(old, new).diagnosis("fail")
     pair.set_up(old, old).compare("pass")
 

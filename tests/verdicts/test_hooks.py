@@ -26,6 +26,7 @@ def project(pair):
     pair.write("nested/lastro.toml", "")
     (pair.root / ".codex").mkdir()
     pair.json("init", "--original", "sh old.sh", "--remake", "sh new.sh")
+    pair.replace("lastro.toml", 'like = "original"', 'like = "original"\nuses = "lib.sh"')
     pair.start_history()
     return pair
 

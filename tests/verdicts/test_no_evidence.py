@@ -57,6 +57,7 @@ def test_other_languages_crashes_are_recognised(status, stderr):
 @pytest.mark.parametrize("status", [1, 2, 4, 8, 12, 99, 130, 255])
 def test_a_status_that_a_program_chose_is_compared(pair, status):
     program = f"echo 'error: no such account' >&2; exit {status}"
+    pair.write("scenarios/b.json", "{}")  # An error is no evidence in the only scenario.
     pair.set_up(program, program).compare("pass")
 
 
