@@ -22,6 +22,19 @@ set_option = click.option(
 )
 
 
+class FileOrSave(click.ParamType[Path]):
+    """A file, or else the name of one of the window's own saves."""
+
+    name = "file"
+
+    def convert(self, value: str, parameter: click.Parameter | None, context: click.Context | None) -> Path:
+        from epochal.client.host.saves_folder import SUFFIX, save_path, saves_folder
+
+        saved = save_path(saves_folder(), value.removesuffix(SUFFIX))
+        is_saved = not os.path.lexists(value) and os.path.lexists(saved)
+        return Path(os.fsdecode(INPUT_FILE.convert(saved if is_saved else value, parameter, context)))
+
+
 def check_output_path(out: Path, inputs: Iterable[Path | None], suffix: str, signature: bytes) -> None:
     """Rejects an `--out` that would overwrite an input, or a file with neither this suffix nor this signature.
 

@@ -1,6 +1,5 @@
 """`epochal play` and `epochal screenshot`."""
 
-import os
 import re
 from collections.abc import Callable
 from functools import partial
@@ -13,8 +12,8 @@ import click
 from epochal.cli.match_loading import open_match, tick_at
 from epochal.cli.options import (
     GAME_TIME,
-    INPUT_FILE,
     OUTPUT_FILE,
+    FileOrSave,
     check_output_path,
     json_option,
     seed_option,
@@ -30,19 +29,6 @@ if TYPE_CHECKING:
     from epochal.data.schema import GameRules
 
 SIDE_MAX_PIXELS = 8192
-
-
-class _FileOrSave(click.ParamType[Path]):
-    """A file, or else the name of one of the window's own saves."""
-
-    name = "file"
-
-    def convert(self, value: str, parameter: click.Parameter | None, context: click.Context | None) -> Path:
-        from epochal.client.host.saves_folder import SUFFIX, save_path, saves_folder
-
-        saved = save_path(saves_folder(), value.removesuffix(SUFFIX))
-        is_saved = not os.path.lexists(value) and os.path.lexists(saved)
-        return Path(os.fsdecode(INPUT_FILE.convert(saved if is_saved else value, parameter, context)))
 
 
 def _read_size(smallest: tuple[int, int], _: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
@@ -64,7 +50,7 @@ assets_option = click.option(
 
 
 @click.command()
-@click.argument("save", type=_FileOrSave(), required=False)
+@click.argument("save", type=FileOrSave(), required=False)
 @click.option("--replay", "as_replay", is_flag=True, help="Watch SAVE as a replay from its start.")
 @click.option("--first-game", is_flag=True, help="Start the guided first game.")
 @skirmish_options
@@ -109,7 +95,7 @@ def play(
 
 
 @click.command()
-@click.argument("scenario", type=_FileOrSave(), required=False)
+@click.argument("scenario", type=FileOrSave(), required=False)
 @click.option("--t", "at_s", type=GAME_TIME, metavar="SECONDS", help="The game time. Default: the start.")
 @click.option("--out", type=OUTPUT_FILE, required=True, help="The PNG to write.")
 @size_option(callback=partial(_read_size, (64, 64)), help="The size in pixels. Default: 1280x720.")

@@ -9,8 +9,8 @@ import click
 from epochal.cli.match_loading import open_match, tick_at
 from epochal.cli.options import (
     GAME_TIME,
-    INPUT_FILE,
     OUTPUT_FILE,
+    FileOrSave,
     check_output_path,
     json_option,
     seed_option,
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("source", type=INPUT_FILE)
+@click.argument("source", type=FileOrSave())
 @click.option(
     "--t",
     "until_s",
@@ -74,8 +74,8 @@ def save(
 
 
 @click.command()
-@click.argument("file", type=INPUT_FILE)
-@click.option("--against", type=INPUT_FILE, help="Another save to compare it with, tick by tick.")
+@click.argument("file", type=FileOrSave())
+@click.option("--against", type=FileOrSave(), help="Another save to compare it with, tick by tick.")
 @json_option
 def replay(file: Path, against: Path | None, as_json: bool) -> int:
     """Replay a save, and check that it gives the same game.

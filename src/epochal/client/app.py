@@ -137,7 +137,8 @@ class App:
             return state
         session = self.game_screen.session
         view = (session.camera.view_key, session.selected.tobytes(), self.game_screen.mouse.pending_order)
-        return (*state, *view, session.speed, session.is_paused, tuple(each.notification for each in session.messages))
+        told = (session.war_prompt, tuple(each.notification for each in session.messages))
+        return (*state, *view, *told, session.speed, session.is_paused)
 
     def _apply_settings(self) -> None:
         self._settings = settings = self.preferences.settings
@@ -217,7 +218,7 @@ class App:
             session.camera.distance = SHOWCASE_DISTANCE
             self.showcase = session
         else:
-            if len(opened.scene.entities) > LARGE_BATTLE_ENTITIES:
+            if len(opened.scene.entities) > LARGE_BATTLE_ENTITIES and not opened.view:
                 session.camera.distance = BATTLE_DISTANCE
             self.game_screen, self.showcase = GameScreen(session), None
             self.menus.session, self.menus.stack = session, []

@@ -62,6 +62,7 @@ def render_screenshot(
                 player = framing.player and match.definition.vocabulary.players.normalise(framing.player)
             with inside("the save"):
                 client_state = ClientSaveState.from_match(match)
+            client_state.view = None
             match.run_to(tick - LEAD_IN_TICKS)
             is_theirs = player and client_state.player == match.state.player_numbers[player]
             connection.host.open_game(game := HostedGame(match, player, client_state if is_theirs else None))

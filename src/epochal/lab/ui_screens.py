@@ -45,6 +45,7 @@ def _screens() -> dict[str, Document]:
     citizens, options = _at(CITIZENS, do="double_click"), _click("clock/options")
     queue = [_at(CAPITOL), _click("commands/Citizen", holding=["shift"]), _see("selection/queue_1", t=0.5)]
     advancing = [_at(CAPITOL), _click("commands/Bronze Age")]
+    resigning = [options, _click("options/resign", t=1), _click("options/resign", t=2)]
     port, faith = _port(), _faith()
     guided = {"player": "Blue", "type": "Settlement", "at": [8.0, 24.0], "tag": GUIDED_TAG}
     casting = [_at(PROPHET), _click("commands/Hurricane"), _at(TRANSPORT)]
@@ -99,9 +100,8 @@ def _screens() -> dict[str, Document]:
         ),
         "options": _screen(town, options, _see("options/title")),
         "save": _screen(town, options, _click("options/save"), _see("files/name")),
-        "end": _screen(
-            town, options, _click("options/resign", t=1), _click("options/resign", t=2), _see("end/graph", t=2)
-        ),
+        "end": _screen(town, *resigning, _see("end/graph", t=2)),
+        "totals": _screen(town, *resigning, _click("end/series_7", t=3), _see("end/total_1", t=3)),
     }
 
 

@@ -39,8 +39,8 @@ class Match:
         """The state's hash, by tick, for a replay to be checked against."""
         self.simulation_version = SIMULATION_VERSION
         """That under which the game began. Only that version can replay it."""
-        self.rejections: list[str] = []
-        """Why commands were rejected in the last tick, apart from the computer players'."""
+        self.rejections: list[tuple[str | None, str]] = []
+        """The sender of each command that was rejected in the last tick, and why. Computer players' are left out."""
         self.client_arrays: dict[str, Columns] = {}
         """Arrays that a front end saves with the game. They do not affect the simulation."""
         self._commands_by_tick: defaultdict[int, list[ScheduledCommand]] = defaultdict(list)
@@ -80,9 +80,9 @@ class Match:
         # By player and then in sequence, so that it does not matter whose commands arrived first. A scenario's have no
         # sender, like nature, and come before the rest.
         for sender in self.state.player_numbers:
-            outcomes += [execute(self.state, each.command, sender) for each in due if each.sender == sender]
+            outcomes += [(sender, execute(self.state, each.command, sender)) for each in due if each.sender == sender]
             self.computers.play(sender)
-        self.rejections = list(filter(None, outcomes))
+        self.rejections = [(sender, reason) for sender, reason in outcomes if reason]
         run_tick(self.state)
 
     def run_to(self, tick: int, *, checkpoint_ticks: int = 0) -> None:

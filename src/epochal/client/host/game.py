@@ -10,6 +10,7 @@ from epochal.client.common.formatting import capitalise
 from epochal.client.host.game_result import GameResult, result_for
 from epochal.client.host.hud_data.hud_state import HudReader
 from epochal.client.host.hud_data.notifications import Notifier
+from epochal.client.host.hud_data.totals import count_tick, request_events
 from epochal.client.host.messages import (
     GameEnded,
     GameOpened,
@@ -35,6 +36,7 @@ from epochal.sim.visibility import Visibility
 
 GUIDED_TAG = "first game"
 """A game whose set-up has this tag shows the lessons. So a save of it goes on showing them."""
+UNNAMED_CIVILISATION = "Custom"
 _COMMAND: TypeAdapter[AnyCommand] = TypeAdapter(Command)
 
 
@@ -54,14 +56,13 @@ class HostedGame:
         self._sender = player
         self._visibility = Visibility(match.state, self.client_state.player)
         self._visibility.sees_all |= self.client_state.is_revealed
-        self._scene_builder = SceneBuilder(
-            match.state, self._visibility, self.client_state.remembered_buildings, self.client_state.remembered_sites
-        )
+        self._scene_builder = self._new_scene_builder()
         self._hud_reader = HudReader(match.state, self._visibility)
         self._notifier = Notifier(match.state, self.client_state.player)
         self._rejections: list[str] = []
         self._rejections_tick = match.tick
-        self._reported_tick = match.tick
+        self._reported_tick: int | None = match.tick
+        request_events(match.state)
 
     @classmethod
     def resumed(cls, match: Match, client_state: ClientSaveState) -> "HostedGame":
@@ -90,6 +91,8 @@ class HostedGame:
             groups=dict(self.client_state.groups),
             is_showcase=is_showcase,
             is_guided=player is not None and state.find_tag(GUIDED_TAG) is not None,
+            view=self.client_state.view,
+            own_civilisations=self._own_civilisations(),
         )
 
     def submit_command(self, fields: dict[str, Any]) -> None:
@@ -102,6 +105,7 @@ class HostedGame:
         self.match.step()
         self._scene_builder.note_casts()
         self._notifier.note_events()
+        count_tick(self.client_state.totals, self.match.state)
         self._collect_rejections()
 
     def collect_messages(self) -> list[HostMessage]:
@@ -130,14 +134,30 @@ class HostedGame:
         if result is None:
             return None
         self.is_over = True
+        if not self._visibility.sees_all:
+            # No more ticks will come, and a scene builder reads the fog only every few ticks.
+            self._visibility.sees_all = True
+            self._scene_builder, self._reported_tick = self._new_scene_builder(), None
         history = record_sample(self.client_state.history, self.match.state, is_last=True)
-        return GameEnded(result.headline, result.is_won, history, result.reason)
+        return GameEnded(result.headline, result.is_won, history, self.client_state.totals, result.reason)
 
     def save(self, path: Path) -> None:
         self.client_state.remembered_buildings = self._scene_builder.remembered_buildings
         self.client_state.remembered_sites = self._scene_builder.remembered_sites
         self.match.client_arrays = self.client_state.to_arrays()
         saves.save(self.match, path)
+
+    def _new_scene_builder(self) -> SceneBuilder:
+        saved = self.client_state
+        return SceneBuilder(self.match.state, self._visibility, saved.remembered_buildings, saved.remembered_sites)
+
+    def _own_civilisations(self) -> dict[int, str]:
+        names = dict(enumerate(self.client_state.civilisations, 1))
+        return {
+            number: names.get(number, UNNAMED_CIVILISATION)
+            for number, info in enumerate(self.match.state.python_state.players)
+            if info.bonuses and not info.civilisation
+        }
 
     def _reveal_if_no_enemy_town(self) -> list[Notification]:
         """Reveals the map, so that a won skirmish does not end in a search for one last citizen."""
@@ -155,7 +175,7 @@ class HostedGame:
     def _collect_rejections(self) -> None:
         if self._rejections_tick != self.match.tick and self.client_state.player is not None:
             self._rejections_tick = self.match.tick
-            self._rejections += self.match.rejections
+            self._rejections += [reason for sender, reason in self.match.rejections if sender == self._sender]
 
     def _start_position(self) -> Position:
         """Returns where the camera starts: the player's oldest town, or else the centroid of the units."""

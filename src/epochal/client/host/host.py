@@ -1,6 +1,7 @@
 """Handles the window's requests: starting, loading and saving games, and passing on commands."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -104,13 +105,15 @@ class GameHost:
 
     def _preview(self, request: messages.PreviewMap) -> None:
         try:
-            self._send(messages.MapPreview(preview_map(request.skirmish, request.palette)))
+            self._send(preview_map(request.skirmish, request.palette))
         except GameError as error:
             self._send(messages.MapPreview(None, error.problem))
 
     def _start(self, request: messages.StartGame) -> None:
         if isinstance(request.game, Skirmish):
-            self.open_game(HostedGame(Match.begin(skirmish.open_skirmish(request.game)), request.game.seats[0].name))
+            game = HostedGame(Match.begin(skirmish.open_skirmish(request.game)), request.game.seats[0].name)
+            game.client_state.civilisations = [seat.civilisation for seat in request.game.seats]
+            self.open_game(game)
         elif request.game == "first game":
             self.open_game(open_first_game())
         elif request.game == "huge battle":
@@ -132,6 +135,8 @@ class GameHost:
             self.open_game(HostedGame.resumed(saved, client_state))
             return
         game = HostedGame(restart(saved), None)
+        with suppress(GameError):  # A replay can do without the window's own data.
+            game.client_state.civilisations = ClientSaveState.from_match(saved).civilisations
         length = format_time(saved.tick / TICKS_PER_S)
         game.last_tick = max(saved.tick, 1)
         self.open_game(game)
@@ -158,6 +163,8 @@ class GameHost:
                 game.preview_request, self._hud_state_is_stale = request, True
             case messages.SetControlGroup(number, ids):
                 game.client_state.groups[number] = ids
+            case messages.View():
+                game.client_state.view = request
             case messages.SaveGame(path):
                 self._save(game, path)
                 self._send(Notification(f"Saved as {path.stem}"))

@@ -103,6 +103,18 @@ class SetControlGroup:
 
 
 @dataclass(frozen=True)
+class View:
+    """Request: remember the camera, the speed and the pause, so that they are saved with the game."""
+
+    x: float
+    y: float
+    distance: float
+    yaw: float
+    speed: float
+    is_paused: bool
+
+
+@dataclass(frozen=True)
 class SceneReceived:
     """Acknowledges a scene. The host sends the next only after this, so scenes never pile up."""
 
@@ -119,6 +131,7 @@ HostRequest = (
     | SetSelection
     | PreviewPlacement
     | SetControlGroup
+    | View
     | SceneReceived
 )
 
@@ -142,6 +155,8 @@ class MapPreview:
 
     picture: Columns | None
     error: str | None = None
+    cut_off: frozenset[str] = frozenset()
+    """The players who cannot walk to the first player's town."""
 
 
 @dataclass(frozen=True)
@@ -159,6 +174,10 @@ class GameOpened:
     groups: dict[int, Ids]
     is_showcase: bool
     is_guided: bool = False
+    view: View | None = None
+    """That with which the game was saved."""
+    own_civilisations: dict[int, str] = field(default_factory=dict)
+    """By player number, the name of each civilisation that is not a ready-made one."""
 
 
 @dataclass(frozen=True)
@@ -358,6 +377,8 @@ class GameEnded:
     """None for a spectator."""
     history: Columns
     """As `score_history.SAMPLE`."""
+    totals: Columns
+    """As `totals.TOTALS`."""
     reason: str = ""
     """A sentence that says how the game was decided."""
 

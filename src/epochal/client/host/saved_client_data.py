@@ -1,11 +1,13 @@
 """The client's own data in a save, stored beside the simulation's."""
 
+import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field, fields
 
 import numpy as np
 
-from epochal.client.host.messages import Ids
+from epochal.client.host.hud_data.totals import TOTALS
+from epochal.client.host.messages import Ids, View
 from epochal.client.host.score_history import SAMPLE, SERIES
 from epochal.client.world.gates import LINKS_END, WIDE_GATE, with_gates_as_tiles
 from epochal.client.world.scene import SCENE_ENTITY
@@ -22,7 +24,7 @@ GROUP = "group_"
 
 @dataclass
 class ClientSaveState:
-    """Whose game it is, its score history, its control groups, and what the player remembers under fog."""
+    """Whose game it is, its statistics, its control groups, its view, and what the player remembers under fog."""
 
     player: int | None
     is_revealed: bool = False
@@ -31,6 +33,10 @@ class ClientSaveState:
     remembered_buildings: Columns = field(default_factory=lambda: np.zeros(0, SCENE_ENTITY))
     remembered_sites: Columns = field(default_factory=lambda: np.zeros(0, SCENE_ENTITY))
     groups: dict[int, Ids] = field(default_factory=dict)
+    totals: Columns = field(default_factory=lambda: np.zeros(1, TOTALS))
+    view: View | None = None
+    civilisations: list[str] = field(default_factory=list)
+    """Each seat's civilisation as the set-up named it. Of a player's own, the simulation has only the bonuses."""
     picture: Columns | None = None
     """For the list of saves. It is drawn anew for each save, so it is not read back."""
 
@@ -62,7 +68,15 @@ class ClientSaveState:
         }
         buildings = _remembered(arrays["remembered"], EntityKind.BUILDING, state)
         sites = _remembered(arrays.get("remembered_sites", buildings[:0]), EntityKind.SITE, state)  # Not in old saves.
-        return cls(seat[0] or None, bool(seat[1]), _history(arrays["history"], state), buildings, sites, groups)
+        saved = cls(seat[0] or None, bool(seat[1]), _history(arrays["history"], state), buildings, sites, groups)
+        # Old saves lack the rest.
+        if "totals" in arrays:
+            saved.totals = _totals(arrays["totals"])
+        if "view" in arrays:
+            saved.view = _view(arrays["view"])
+        if "civilisations" in arrays:
+            saved.civilisations = _names(arrays["civilisations"])
+        return saved
 
     def to_arrays(self) -> dict[str, Columns]:
         return {
@@ -70,6 +84,9 @@ class ClientSaveState:
             "history": self.history,
             "remembered": self.remembered_buildings,
             "remembered_sites": self.remembered_sites,
+            "totals": self.totals,
+            "civilisations": np.array(self.civilisations, str),
+            **({} if self.view is None else {"view": np.array(astuple(self.view), float)}),
             **{f"{GROUP}{number}": ids for number, ids in self.groups.items()},
             **({} if self.picture is None else {"picture": self.picture}),
         }
@@ -95,6 +112,26 @@ def _history(saved: Columns, state: GameState) -> Columns:
     if not _are_between(history["tick"], 0, state.counters.tick):
         raise ValueError("its score history has a time outside the game")
     return history
+
+
+def _totals(saved: Columns) -> Columns:
+    totals = _converted(TOTALS, saved)
+    if len(totals) != 1 or not all(_are_between(totals[name], 0, 2**60) for name in TOTALS.names or ()):
+        raise ValueError("it has impossible totals")
+    return totals
+
+
+def _view(saved: Columns) -> View:
+    if saved.shape != (len(fields(View)),) or saved.dtype.kind != "f" or not np.isfinite(saved).all():
+        raise ValueError("it has an impossible camera")
+    x, y, distance, yaw, speed, is_paused = saved.tolist()
+    return View(x, y, distance, yaw, speed, bool(is_paused))
+
+
+def _names(saved: Columns) -> list[str]:
+    if saved.ndim != 1 or saved.dtype.kind != "U" or not _are_between(saved.view(np.uint32), 0, sys.maxunicode):
+        raise ValueError("its civilisations are not a list of names")
+    return ["".join(filter(str.isprintable, name)) for name in saved.tolist()]
 
 
 def _remembered(saved: Columns, kind: EntityKind, state: GameState) -> Columns:

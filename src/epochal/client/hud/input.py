@@ -25,6 +25,8 @@ class ControlEvent:
     """The row of a list or the choice of a combo box."""
     text: str = ""
     """The new text of an edit box."""
+    selects_all: bool = False
+    """Whether that text is now selected."""
 
     @property
     def action(self) -> str | None:
@@ -59,9 +61,15 @@ def key_event(hud: Hud, stroke: KeyStroke) -> ControlEvent | None:
     There is no keyboard focus: keys go to a form's first edit box and first list.
     """
     controls = hud.drawn()
+    is_hotkey = any(each.enabled and each.hotkey == stroke.chord for each in controls)
     for control in controls:
-        if control.kind == "edit_box" and (text := _edited(control, stroke)) is not None:
-            return ControlEvent(control, "selection", text=text)
+        if control.kind == "edit_box":
+            if stroke.chord == "Ctrl+A":
+                return ControlEvent(control, "selection", text=control.state.text or "", selects_all=True)
+            if stroke.chord == "Delete" and control.state.checked and not is_hotkey:
+                return ControlEvent(control, "selection", text="")
+            if (text := _edited(control, stroke)) is not None:
+                return ControlEvent(control, "selection", text=text)
         if control.kind == "file_list":
             page = control.rectangle[3] // control.control.row_points
             if steps := {"Up": -1, "Down": 1, "PageUp": -page, "PageDown": page}.get(stroke.name):

@@ -7,16 +7,20 @@ from typing import Any, Protocol
 from epochal.client.common.formatting import display_name, format_time, platform_keys
 from epochal.client.common.key_bindings import ACTIONS, KeyBindings
 from epochal.client.common.keys import KeyStroke
+from epochal.client.host.hud_data.totals import COUNTS
 from epochal.client.host.messages import GameEnded
 from epochal.client.host.score_history import SERIES
 from epochal.client.hud import theme
 from epochal.client.hud.control_state import ControlState, GraphData, Icon, ListItems
 from epochal.client.hud.input import ControlEvent
+from epochal.client.screens.panels.diplomacy_panel import NAME_LETTERS_MAX, lightened
 from epochal.client.world.player_colors import PlayerColors
 from epochal.client.world.scene import Color
 from epochal.sim.kernel.constants import TICKS_PER_S
 
 Actions = dict[str, Callable[[ControlEvent], object]]
+
+TOTALS_TAB = "totals"
 
 MOUSE = """\
 # Mouse
@@ -131,7 +135,7 @@ def loading(what: str, share: float | None = None) -> Dialog:
 
 
 class EndDialog(Dialog):
-    """The end screen, with the result and graphs of the score history."""
+    """The end screen, with the result, graphs of the score history, and a table of totals."""
 
     def __init__(self, ended: GameEnded, player_names: list[str], colors: PlayerColors) -> None:
         super().__init__("end")
@@ -140,19 +144,36 @@ class EndDialog(Dialog):
         self.actions = {"choose_series": lambda event: setattr(self, "_series", event.control.state.payload)}
 
     def states(self) -> dict[str, ControlState]:
-        history = self._ended.history
-        times_s = tuple((history["tick"] / TICKS_PER_S).tolist())
-        lines = tuple(
-            (name, self._colors[number], tuple(history[self._series][:, number].tolist()))
-            for number, name in enumerate(self._player_names[1:], 1)
-        )
         tabs = {
             f"series_{index}": ControlState(display_name(name), checked=name == self._series, payload=name)
-            for index, name in enumerate(SERIES, 1)
+            for index, name in enumerate((*SERIES, TOTALS_TAB), 1)
         }
         return tabs | {
             "title": ControlState(self._ended.headline, color=theme.WARNING if self._ended.is_won is False else None),
             "reason": ControlState(self._ended.reason),
-            "length": ControlState(f"Game time: {format_time(times_s[-1])}"),
-            "graph": ControlState(content=GraphData(times_s, lines)),
+            "length": ControlState(f"Game time: {format_time(self._ended.history['tick'][-1] / TICKS_PER_S)}"),
+            **(self._table() if self._series == TOTALS_TAB else self._graph()),
         }
+
+    def _graph(self) -> dict[str, ControlState]:
+        history = self._ended.history
+        lines = tuple(
+            (name, self._colors[number], tuple(history[self._series][:, number].tolist()))
+            for number, name in enumerate(self._player_names[1:], 1)
+        )
+        return {"graph": ControlState(content=GraphData(tuple((history["tick"] / TICKS_PER_S).tolist()), lines))}
+
+    def _table(self) -> dict[str, ControlState]:
+        totals, players = self._ended.totals[0], list(enumerate(self._player_names[1:], 1))
+        headings = [
+            word for line in zip(*(display_name(name).split() for name in COUNTS), strict=True) for word in line
+        ]
+        cells = [f"{totals[name][number]:,}" for number, _ in players for name in COUNTS]
+        states = {f"total_heading_{index}": ControlState(text) for index, text in enumerate(headings, 1)}
+        states |= {f"total_{index}": ControlState(text) for index, text in enumerate(cells, 1)}
+        for number, name in players:
+            states[f"player_{number}"] = ControlState(name[:NAME_LETTERS_MAX], color=lightened(self._colors[number]))
+        if (missed := self._ended.history["tick"][-1] - totals["ticks"]) >= TICKS_PER_S:
+            time = format_time(missed / TICKS_PER_S)
+            states["totals_note"] = ControlState(f"The save had no totals for {time} of this game.")
+        return states

@@ -37,7 +37,7 @@ class FileDialog(Dialog):
         self._purpose, self._folder, self._use, self._ask = purpose, folder, use, ask
         self._files = list_saves(folder)
         self._selected = 0 if self._files and purpose != "Save" else None
-        self._name, self._name_is_suggested = name, True
+        self._name, self._name_is_selected = name, True
         self._summary_of = cache(_summary_and_picture)
         self.actions = {
             "choose_file": self._choose,
@@ -63,7 +63,7 @@ class FileDialog(Dialog):
             states["note"] = ControlState(error, color=theme.WARNING)
         is_taken = any(each.path.stem.casefold() == self._name.strip().casefold() for each in self._files)
         return states | {
-            "name": ControlState(self._name, checked=self._name_is_suggested),
+            "name": ControlState(self._name, checked=self._name_is_selected),
             "use": ControlState("Replace" if is_taken else "Save", enabled=not error),
         }
 
@@ -79,10 +79,10 @@ class FileDialog(Dialog):
 
     def _choose(self, event: ControlEvent) -> None:
         self._selected = event.index
-        self._name, self._name_is_suggested = self._files[event.index].path.stem, True
+        self._name, self._name_is_selected = self._files[event.index].path.stem, True
 
     def _type(self, event: ControlEvent) -> None:
-        self._selected, self._name, self._name_is_suggested = None, event.text[:NAME_LENGTH_MAX], False
+        self._selected, self._name, self._name_is_selected = None, event.text[:NAME_LENGTH_MAX], event.selects_all
 
     def _confirm(self, _: ControlEvent) -> None:
         if self._purpose == "Save":

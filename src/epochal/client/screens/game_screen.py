@@ -106,7 +106,7 @@ class GameScreen:
     def _panels(self) -> HudContent:
         """Returns the forms that follow the host's reports. They are cached, as those come less often than frames."""
         session = self.session
-        own = (self.mouse.pending_order, self._grid.page, self._lessons.current)
+        own = (self.mouse.pending_order, self._grid.page, self._lessons.current, session.war_prompt)
         inputs = (session.hud_state, session.selected_entities, session.keys, session.colors, session.open_panel, *own)
         if any(map(is_not, inputs, self._panels_cache[0])):
             self._lessons.update()

@@ -186,6 +186,8 @@ class Menus:
 
     def _save(self, path: Path) -> None:
         self.stack.clear()
+        if self.session:
+            self.session.send_view()
         self._send(messages.SaveGame(path))
 
     def _resign(self) -> None:

@@ -51,8 +51,8 @@ class SetupDialog(Dialog):
         self._rules = offered_rules()
         self.settings = preferences.skirmish
         self._asked: PreviewMap | None = None
-        self._shown: tuple[PreviewMap | None, Picture, str | None] = None, Picture(None), None
-        """The request that was last answered, with its picture or its error."""
+        self._shown: tuple[PreviewMap | None, Picture, MapPreview] = None, Picture(None), MapPreview(None)
+        """The request that was last answered, with its picture and the answer."""
         self._randomise_seed()
         self.actions = {
             "choose": self._choose,
@@ -82,15 +82,16 @@ class SetupDialog(Dialog):
 
     def show_preview(self, preview: MapPreview) -> None:
         picture = None if preview.picture is None else theme.surface_of(Image.fromarray(preview.picture))
-        self._shown = self._asked, Picture(picture), preview.error
+        self._shown = self._asked, Picture(picture), preview
 
     def states(self) -> dict[str, ControlState]:
         settings, is_drawn = self._chosen, self._asked == self._shown[0]
-        error = settings.problem() or (self._shown[2] if is_drawn else None)
+        error = settings.problem() or (self._shown[2].error if is_drawn else None)
         states = {
-            "seed": ControlState(self._seed, checked=self._seed_is_random),
+            "seed": ControlState(self._seed, checked=self._seed_is_selected),
             "preview": ControlState(None if is_drawn else "Generating…", content=self._shown[1]),
             "summary": ControlState(f"{WARNING_MARK}{capitalise(error):.200}." if error else self._summary()),
+            "warning": ControlState(self._sea_warning() if is_drawn else "", color=theme.WARNING),
             "start": ControlState(enabled=bool(self._seed) and not error),
         }
         states |= {field: choice_state(names, getattr(settings, field)) for field, names in self._choices().items()}
@@ -137,6 +138,13 @@ class SetupDialog(Dialog):
         share = f", and may have a population of {limit:,}" if limit else ""
         return f"Each player starts with {stock}{share}. {TUNINGS[settings.tuning]}"
 
+    def _sea_warning(self) -> str:
+        own, *others = self.settings.seats
+        enemies = {seat.name for seat in others if not seat.team or seat.team != own.team}
+        cut_off = enemies & self._shown[2].cut_off
+        who = "no enemy can" if cut_off == enemies else f"{len(cut_off)} of your enemies cannot"
+        return f"Computers keep to the land, so {who} reach you here." if cut_off else ""
+
     def _choose(self, event: ControlEvent) -> None:
         field = event.control.name
         self.settings = self.settings.with_choice(field, list(self._choices()[field])[event.index])
@@ -158,10 +166,12 @@ class SetupDialog(Dialog):
 
     def _type_seed(self, event: ControlEvent) -> None:
         if len(event.text) <= SEED_DIGITS_MAX and all(letter in "0123456789" for letter in event.text):
-            self._seed, self._seed_is_random = event.text, False
+            self._seed_is_random &= event.selects_all
+            self._seed, self._seed_is_selected = event.text, event.selects_all
 
     def _randomise_seed(self) -> None:
-        self._seed, self._seed_is_random = str(self._rng.randint(1, RANDOM_SEED_MAX)), True
+        self._seed = str(self._rng.randint(1, RANDOM_SEED_MAX))
+        self._seed_is_random = self._seed_is_selected = True
 
 
 def _victory_name(wonders: int) -> str:

@@ -92,7 +92,13 @@ class GameSession:
         self._rings: list[tuple[Position, Color, float]] = []
         self.scene_count = 0
         self.delete_prompt: tuple[Ids | None, float] = None, 0
+        self.war_prompt: tuple[int, float] | None = None
+        """The ally whom another click makes an enemy, and the wall-clock time until which it does."""
         self._sent_speed: float | None = None
+        self._sent_view = opened.view
+        if view := opened.view:
+            self.camera.focus, self.camera.distance, self.camera.yaw = (view.x, view.y), view.distance, view.yaw
+            self.speed, self.is_paused = min(SPEEDS, key=lambda each: abs(each - view.speed)), view.is_paused
         self.types = TypeMasks(self.rules)
         self.keys = KeyBindings()
         self.colors = player_colors(choose_colors(opened.player_names[1:]))
@@ -124,9 +130,19 @@ class GameSession:
         if speed != self._sent_speed:
             self._sent_speed = speed
             self.send(messages.SetSpeed(speed))
+        self.send_view()
         self.wall_s += elapsed_s
+        if self.war_prompt and (self.wall_s > self.war_prompt[1] or not self.open_panel):
+            self.war_prompt = None
         self.time_s = min(max(self.time_s + elapsed_s * self.speed, self.scene.from_s), self.scene.time_s)
         self._rings = [ring for ring in self._rings if self.wall_s < ring[2] + MARKER_S]
+
+    def send_view(self) -> None:
+        """Keeps the host up to date, since it autosaves at times of its own."""
+        view = messages.View(*self.camera.focus, self.camera.distance, self.camera.yaw, self.speed, self.is_paused)
+        if self.player and view != self._sent_view:
+            self._sent_view = view
+            self.send(view)
 
     def change_speed(self, steps: int) -> None:
         self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)]

@@ -29,6 +29,8 @@ BAD_ARRAYS = [
     *(("seat", np.array(value)) for value in ([3, 0], [-1, 0], [1], [1.5, 0], [[1, 0]], ["a", "b"])),
     *((name, np.zeros(3)) for name in ("history", "remembered", "remembered_sites", "group_1", "group_x")),
     ("remembered", np.array(1)),
+    *((name, np.zeros(3)) for name in ("totals", "view", "civilisations")),
+    ("view", np.full(6, np.nan)),
     ("history", None),
     ("seat", None),
 ]

@@ -54,8 +54,8 @@ def test_teams_colours_and_the_victory_reach_the_game_and_are_remembered(tmp_pat
 def test_the_preview_is_the_map_that_is_played():
     seats = (Seat(color="green", team=2, civilisation="Spain"), Seat(color="red", level="hard"))
     chosen = Skirmish(map="highlands", side_tiles=72, seed=4, first_epoch=6, tuning="standard", seats=seats)
-    picture = preview_map(chosen.map_only(), "standard")
-    assert np.array_equal(picture, preview_map(chosen, "standard"))
+    picture = preview_map(chosen.map_only(), "standard").picture
+    assert np.array_equal(picture, preview_map(chosen, "standard").picture)
     assert all((picture[..., :3] == PALETTES["standard"][name]).all(axis=-1).any() for name in ("green", "red"))
 
 

@@ -30,7 +30,7 @@ class BuilderDialog(Dialog):
         super().__init__("builder")
         self._own, self._navigator, self._saved, self._rules = own, navigator, saved, offered_rules()
         self._old_name, self._old_bonuses = name if is_replacing else None, set(bonuses)
-        self._name, self._name_is_suggested = name, True
+        self._name, self._name_is_selected = name, True
         self._bought = in_order(self._rules, bonuses)
         self._categories = list(self._rules.bonus_categories)
         self._category = self._categories[0]
@@ -54,7 +54,7 @@ class BuilderDialog(Dialog):
             error = f"Give up bonuses to save it: the limit is {most} points"
         color = theme.WARNING if left < 0 else None
         return self._offers(left) | {
-            "name": ControlState(self._name, checked=self._name_is_suggested),
+            "name": ControlState(self._name, checked=self._name_is_selected),
             "points": ControlState(
                 f"{left} of {most} points left" if left >= 0 else f"{-left} over the limit", color=color
             ),
@@ -91,7 +91,7 @@ class BuilderDialog(Dialog):
         return "This category has no surcharge"
 
     def _type(self, event: ControlEvent) -> None:
-        self._name, self._name_is_suggested = event.text[:NAME_LENGTH_MAX], False
+        self._name, self._name_is_selected = event.text[:NAME_LENGTH_MAX], event.selects_all
 
     def _show_bonus(self, event: ControlEvent) -> None:
         self._bought_row, self._category = event.index, self._rules.bonuses[self._bought[event.index]].category
