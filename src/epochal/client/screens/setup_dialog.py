@@ -53,6 +53,7 @@ class SetupDialog(Dialog):
         self._asked: PreviewMap | None = None
         self._shown: tuple[PreviewMap | None, Picture, MapPreview] = None, Picture(None), MapPreview(None)
         """The request that was last answered, with its picture and the answer."""
+        self._seed, self._seed_is_random, self._seed_is_selected = "", True, True
         self._randomise_seed()
         self.actions = {
             "choose": self._choose,
