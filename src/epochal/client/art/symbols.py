@@ -1,4 +1,4 @@
-"""Flat symbols for the HUD: the icons of abilities, and the emblems that tell buildings apart in their portraits.
+"""Flat symbols for the HUD: the icons of abilities, and the emblems that tell buildings and researches apart.
 
 A symbol is drawn on a square from (0, 0) at the top left to (100, 100). It must be legible at 20 pixels.
 """
@@ -170,6 +170,29 @@ ABILITY_SYMBOLS: dict[str, Symbol] = {
     "Nano Virus": _star(GREEN, 50, 50, 22, 50, 10) + _dot(GREEN, 50, 50, 30) + _paired(_dot(DARK, 38, 48, 8)),
     "Assimilate": _robot(GOLD, CYAN),
     "Refractive Cloak": _EYE + _dot(BLUE, 50, 50, 21) + _dot(DARK, 50, 50, 10) + _line(RED, 10, 14, 88, 86, 12),
+}
+STAT_EMBLEMS: dict[str, Symbol] = {
+    "hp": _paired(_dot(RED, 29, 34, 25)) + _fill(RED, 8, 48, 50, 34, 92, 48, 50, 94),
+    "speed": _line(GOLD, 16, 12, 16, 42, 50, 12, 84) + _line(GOLD, 16, 56, 16, 86, 50, 56, 84),
+    "range": _line(CYAN, 15, 24, 56, 76, 56) + _paired(_fill(CYAN, 0, 56, 34, 22, 34, 90)),
+    "sight": _EYE + _dot(BLUE, 50, 50, 23) + _dot(DARK, 50, 50, 11),
+    "aura_radius": _arc(CYAN, 10, 50, 50, 42) + _arc(CYAN, 10, 50, 50, 22) + _dot(WHITE, 50, 50, 8),
+    "aura_amount": _block(GREEN, 34, 4, 66, 96) + _block(GREEN, 4, 34, 96, 66),
+    "power_recovery": _fill(VIOLET, 68, 0, 14, 58, 44, 58, 32, 100, 88, 38, 56, 38),
+    "converts_priests": ABILITY_SYMBOLS["Convert"],
+    "converts_buildings": BUILDING_EMBLEMS["House"],
+    "unit_limit": _paired(_dot(WHITE, 26, 28, 17) + _fill(WHITE, 14, 50, 38, 50, 47, 94, 3, 94)),
+    "tribute_fee": _dot(GOLD, 50, 50, 46) + _arc(WOOD, 8, 50, 50, 28),
+}
+"""By the stat that a research improves."""
+STATUS_SYMBOLS: dict[str, Symbol] = {
+    "vulnerable": _fill(FIRE, 50, 2, 100, 94, 0, 94) + _line(DARK, 13, 50, 36, 50, 60) + _dot(DARK, 50, 80, 8),
+    "shielded": ABILITY_SYMBOLS["Diffraction Shield"],
+    "morale": _line(WOOD, 11, 20, 8, 20, 94) + _fill(GOLD, 26, 6, 96, 32, 26, 60),
+    "healing": STAT_EMBLEMS["aura_amount"],
+    "cloak": ABILITY_SYMBOLS["Refractive Cloak"],
+    "no_calamities": BUILDING_EMBLEMS["Temple"],
+    "no_conversion": BUILDING_EMBLEMS["University"],
 }
 _UNKNOWN_ABILITY = _star(GOLD, 50, 54, 21, 50, 5)
 

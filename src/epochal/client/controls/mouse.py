@@ -9,7 +9,7 @@ import pygame
 from epochal.client.common.keys import Modifiers
 from epochal.client.controls import click_orders
 from epochal.client.controls.click_orders import PendingOrder
-from epochal.client.controls.farms import plant_farms
+from epochal.client.controls.farms_and_gates import plant_farms
 from epochal.client.host.messages import Position, PreviewPlacement, no_ids
 from epochal.client.session.game_session import GameSession
 from epochal.client.session.picking import ids_of

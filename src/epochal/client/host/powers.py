@@ -58,6 +58,7 @@ STATUSES = {
     StatusKind.SHIELDED: Condition.SHIELDED,
 }
 ONE_SHOTS_MAX = 1000
+CASTABLE_BITS = 8
 RADIUS_TILES_MIN = 0.8
 VOLCANO_SINKS_S = 4
 GESTURE_S = 2
@@ -80,6 +81,11 @@ class PowerReader:
             [EffectKind.ASSIMILATION if "Assimilate" in each else EffectKind.CHANT for each in abilities]
         )
         self._cures = np.array([EffectKind.REPAIR if "Repair" in each else EffectKind.FIRST_AID for each in abilities])
+        self._costs = np.full((len(abilities), CASTABLE_BITS), np.inf)
+        """By type, the power that each of its abilities uses."""
+        for costs, names in zip(self._costs, abilities, strict=True):
+            costs[: len(names)] = [state.rules.abilities[each].power for each in names[:CASTABLE_BITS]]
+        self._is_caster = np.isfinite(self._costs[:, 0])
 
     def note_casts(self) -> None:
         """Call this after every tick, because some casts last only for one."""
@@ -113,6 +119,17 @@ class PowerReader:
         if self._casts:
             self._add_calamities(conditions, seen, state.used_column("infection").take(slots))
         seen["conditions"] = conditions
+
+    def set_power(self, seen: Columns) -> None:
+        """Sets `power` and `castable` for the player's own casters, or for all that a spectator sees."""
+        rows = np.flatnonzero(self._is_caster.take(seen["type"]))
+        if self._visibility.player is not None:
+            rows = rows[seen["player"][rows] == self._visibility.player]
+        if len(rows):
+            power, most = self._state.column("power", seen["id"][rows]), self._state.stat("power_max", seen["id"][rows])
+            seen["power"][rows] = np.where(most > 0, 1 + 254 * np.minimum(power / np.maximum(most, 1), 1), 0)
+            has_enough = power[:, None] >= self._costs[seen["type"][rows]]
+            seen["castable"][rows] = np.packbits(has_enough, axis=1, bitorder="little")[:, 0]
 
     def note_changes(self, seen: Columns, is_converted: NDArray[np.bool_], is_newly_cloaked: NDArray[np.bool_]) -> None:
         self._add_at(seen[is_converted], EffectKind.CONVERSION)

@@ -68,6 +68,7 @@ class SceneBuilder:
         self._motion.place(seen)
         open_gates(state, seen)
         self._powers.set_conditions(seen, records)
+        self._powers.set_power(seen)
         fired = self._link_to_previous_scene(seen, records)
         effects = self._powers.effects(seen, records)
         deaths = self._deaths()

@@ -1,4 +1,4 @@
-"""Draws selection rings, order markers, building footprints and health bars."""
+"""Draws selection rings, order markers, building footprints, and the bars of health and power."""
 
 from operator import is_
 
@@ -17,7 +17,8 @@ from epochal.sim.kernel.traits import HARMABLE_KINDS, are_in
 from epochal.sim.state import Columns
 
 PAINT = np.dtype([("color", np.uint8, 4)])
-TOP = np.dtype([("height", np.float32)])
+BAR = np.dtype([("height", np.float32), ("power", np.float32)])
+"""The height of the model, and the share of its power. With a negative share there is no power bar."""
 SELECTED, HOVERED = (255, 255, 255, 235), (255, 240, 170, 150)
 ALLOWED, REFUSED = (110, 255, 130, 255), (255, 70, 60, 255)
 PLANNED = (200, 228, 255, 150)
@@ -35,7 +36,7 @@ class SelectionMarkers:
     def __init__(self, gpu: Gpu, model_table: ModelTable) -> None:
         self._model_table = model_table
         self._rings, self._footprints = EntityQuads(gpu, PAINT, "ring"), EntityQuads(gpu, PAINT, "ring", "FILLED")
-        self._bars = EntityQuads(gpu, TOP, "bar")
+        self._bars = EntityQuads(gpu, BAR, "bar")
         self._sources: tuple[object, ...] = (None,)
         self._selected, self._hovered = Overlay().selected, 0
         self._selected_by_slot = np.full(SLOTS, -1, np.int32)
@@ -109,9 +110,10 @@ class SelectionMarkers:
             has_bar = has_bar | (entities.visible["health"] < 1)
         rows = np.flatnonzero(has_bar)
         rows = rows[are_in(entities.visible["kind"][rows], HARMABLE_KINDS) & ~entities.visible["is_planned"][rows]]
-        self._bars.fill(
-            entities.visible.take(rows), self._model_table.impostors["height"][entities.visible_model_ids[rows]]
-        )
+        bars = np.zeros(len(rows), BAR)
+        bars["height"] = self._model_table.impostors["height"][entities.visible_model_ids[rows]]
+        bars["power"] = (entities.visible["power"][rows] * selected[rows] - 1.0) / 254
+        self._bars.fill(entities.visible.take(rows), bars)
 
 
 def _selected_color(view: ViewFrustum, count: int) -> tuple[int, int, int, int]:

@@ -111,6 +111,8 @@ SCENE_ENTITY = np.dtype(
         ("epoch", np.uint8),  # Its owner's.
         ("is_planned", np.bool_),  # Whether it is a foundation that no builder has begun.
         ("conditions", np.uint16),  # `Condition` flags.
+        ("power", np.uint8),  # From 1 for none to 255 for full. It is 0 unless it is a caster of the player's.
+        ("castable", np.uint8),  # A bit for each of its type's abilities, in their order, that it has the power for.
     ],
     align=True,
 )

@@ -78,6 +78,14 @@ def test_a_calamity_is_aimed_and_uses_up_the_power(tmp_path):
     assert not client.control("Earthquake").enabled and "Power 10 / 100" in client.control("facts").text
 
 
+def test_a_group_shows_each_casters_power_and_how_many_can_cast(tmp_path):
+    prophets = (("blue", "Prophet", [20, 20 + index], {"power": power}) for index, power in enumerate((0, 60, 100)))
+    client = play(tmp_path, *prophets, ("red", "Prophet", [22, 20], {"power": 100}))
+    client.press("army")
+    assert (client.control("Earthquake").text, client.control("Plague").text) == ("2", "1")
+    assert client.session.scene.entities["power"][:4].tolist() == [1, 153, 255, 0]
+
+
 def test_a_storm_is_steered_by_its_button_or_with_nothing_selected(tmp_path):
     client = play(tmp_path, ("blue", "Prophet", [20, 20], {"power": 100}), map={"water": [[22, 0, 20, 40]]})
     client.press("army")

@@ -38,6 +38,13 @@ def test_the_counters_are_those_of_the_originals_chart(winner, loser, epoch):
     assert winner in [each.name for each in counters.of(loser, epoch)[1]]
 
 
+@pytest.mark.parametrize(("loser", "winner", "epoch"), [("Sniper", "Marine", 10), ("Minotaur II", "Guardian", 13)])
+def test_a_type_that_loses_at_equal_price_is_no_counter(loser, winner, epoch):
+    counters = Counters(start_match({"players": {"blue": {}}}).state)
+    assert winner not in [each.name for each in counters.of(loser, epoch)[0]]
+    assert loser not in [each.name for each in counters.of(winner, epoch)[1]]
+
+
 def test_a_selected_type_shows_its_figures_and_the_damage_that_it_really_deals(tmp_path):
     client = ClientDriver.with_entities(tmp_path, CAPITOL, (*SPEARMEN[:3], 1), ("red", "Clubman", [22.5, 18]), epoch=1)
     client.press("army")

@@ -2,7 +2,8 @@
 
 The measure is the share of its attack that each of two types deals to the other, after the counter bonus, the damage
 matrix and armour. It leaves out health and price, so that a dear type does not count as strong against every cheap one.
-Where that finds no unit, as between ships, the measure is who would win a fight between forces of equal price.
+A type that would lose a fight between forces of equal price is left out. Where the measure finds no unit, as between
+ships, that fight alone decides.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -11,7 +12,7 @@ from epochal.client.host.messages import Matchup
 from epochal.data.objects import Building, Unit
 from epochal.sim.combat.damage import level_damage
 from epochal.sim.kernel.access import has_bit
-from epochal.sim.kernel.constants import HP, NATURE
+from epochal.sim.kernel.constants import HP, NATURE, SECOND_US, TICKS_PER_S, TILE
 from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.state import GameState
@@ -22,6 +23,11 @@ SHARE_MIN = 0.9
 """A type whose hits lose more than this is not strong, however little it suffers in return."""
 UNANSWERED_SHARE = 0.8
 """What a target that cannot hit back counts as dealing. At 0, every aircraft would outrank the real counters."""
+FIGHT_RATIO_MIN = 0.7
+"""The estimate of a fight is rough, so only a clear loss overrules the damage."""
+SURVIVORS_MIN = 0.1
+HIT_PER_SPLASH_TILE = 3
+"""How many more of a close group are hit, for each tile of a weapon's splash."""
 AT_SEA = ("sea", "underwater")
 
 
@@ -64,7 +70,7 @@ class Counters:
             clear = (each for each, advantage in found.items() if advantage >= ADVANTAGE_MIN)
             return sorted(clear, key=lambda each: (rivals[each], -found[each]))
 
-        best = ranked(self._advantage, rivals)
+        best = ranked(self._advantage_unless_beaten, rivals)
         peers = [each for each, is_later in rivals.items() if not is_later and each in self._rules.units]
         if set(best).isdisjoint(peers):
             present = sum(not rivals[each] for each in best)
@@ -81,15 +87,35 @@ class Counters:
         share, answer = self._share(attacker, target), self._share(target, attacker)
         return share / max(answer or UNANSWERED_SHARE, UNANSWERED_SHARE / 2) if share >= SHARE_MIN else 0
 
+    def _advantage_unless_beaten(self, attacker: TypeStats, target: TypeStats) -> float:
+        advantage = self._advantage(attacker, target)
+        is_fight = advantage and {attacker.role, target.role} == {EntityRole.SOLDIER}
+        return 0 if is_fight and (self._fight_ratio(attacker, target) or 1) < FIGHT_RATIO_MIN else advantage
+
     def _advantage_for_price(self, attacker: TypeStats, target: TypeStats) -> float:
-        """Returns the ratio of the strengths of two equally dear forces, by Lanchester's square law."""
         if {attacker.role, target.role} != {EntityRole.SOLDIER} or self._advantage(target, attacker) >= ADVANTAGE_MIN:
             return 0
-        own, theirs = (
-            self._damage(one, other) / max(one.reload_us, 1) * one.max_hp / max(sum(one.cost), 1) ** 2
-            for one, other in ((attacker, target), (target, attacker))
-        )
-        return own / theirs if theirs else ADVANTAGE_MIN * (self._share(attacker, target) >= SHARE_MIN)
+        ratio = self._fight_ratio(attacker, target)
+        return ADVANTAGE_MIN * (self._share(attacker, target) >= SHARE_MIN) if ratio is None else ratio
+
+    def _fight_ratio(self, attacker: TypeStats, target: TypeStats) -> float | None:
+        """Returns the ratio of the strengths of two equally dear forces, by Lanchester's square law.
+
+        The one with the shorter range first loses those who are shot on the way. None means that there is no answer.
+        """
+        own, theirs = self._losses_per_s(attacker, target), self._losses_per_s(target, attacker)
+        if not theirs:
+            return None
+        gap = attacker.range - target.range
+        closing_s = abs(gap) / max((target if gap > 0 else attacker).speed * TICKS_PER_S, 1)
+        survivors = max(1 - closing_s * (own if gap > 0 else theirs), SURVIVORS_MIN)
+        return float(own / theirs * survivors ** (-2 if gap > 0 else 2))
+
+    def _losses_per_s(self, attacker: TypeStats, target: TypeStats) -> float:
+        """Returns the share of a force that one of equal price destroys in a second."""
+        hits = (1 + HIT_PER_SPLASH_TILE * attacker.splash / TILE) * SECOND_US / max(attacker.reload_us, 1)
+        share = min(self._damage(attacker, target) / max(target.max_hp, 1), 1)
+        return float(hits * share * max(sum(target.cost), 1) / max(sum(attacker.cost), 1))
 
     def _share(self, attacker: TypeStats, target: TypeStats) -> float:
         return self._damage(attacker, target) / max(attacker.attack, 1)

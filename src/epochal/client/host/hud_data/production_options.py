@@ -1,11 +1,11 @@
 """Lists what a selection can produce, with the simulation's own reason for each option that is unavailable."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from epochal.client.host.hud_data.type_profiles import TypeProfiles
 from epochal.client.host.messages import ProductionOption
-from epochal.data.objects import Purchase
+from epochal.data.objects import Building, Purchase
 from epochal.sim.commands.construction import buildable
 from epochal.sim.economy import availability
 from epochal.sim.economy.payments import check_price
@@ -24,17 +24,20 @@ class ProductionMenu:
         """Returns the options of finished entities of these types. Those of the next epoch come last."""
         units = self._rules.units
         if any(name in units and units[name].role == "citizen" for name in type_names):
-            options = list(self._buildings())
+            options = list(self._buildings(self._rules.buildings))
         else:
             options = [*self._units(type_names), *self._advance(type_names), *self._researches(type_names)]
+            buildings = self._rules.buildings
+            if any(name in buildings and buildings[name].role == "wall" for name in type_names):
+                options += self._buildings({name: kind for name, kind in buildings.items() if kind.role == "gate"})
         return tuple(option for _, option in sorted(options, key=lambda each: each[0]))
 
     @property
     def _epoch(self) -> int:
         return self._state.world.players[self._player].epoch
 
-    def _buildings(self) -> Iterator[tuple[bool, ProductionOption]]:
-        for name, kind in self._rules.buildings.items():
+    def _buildings(self, kinds: Mapping[str, Building]) -> Iterator[tuple[bool, ProductionOption]]:
+        for name, kind in kinds.items():
             is_free = kind.built == "freely" or self._reason([], buildable, name) is None
             if is_free and self._is_listed(name, kind):
                 price = list(self._state.stats(self._player, name).cost)

@@ -16,6 +16,9 @@ from epochal.sim.state import GameState
 from epochal.sim.transport.unloading import passengers_of
 from epochal.sim.visibility import Visibility
 
+SPACED_HEALTH_END = 10_000
+"""From here on, the line has no room for spaces round its stroke."""
+
 
 def detail_lines(state: GameState, entity: Entity, visibility: Visibility) -> Iterator[str]:
     stats, jobs = stats_of(state.world, entity), state.world.constants.jobs
@@ -24,7 +27,8 @@ def detail_lines(state: GameState, entity: Entity, visibility: Visibility) -> It
         yield from ("Planned", "Awaiting a builder")
         return
     if is_in(entity.kind, HARMABLE_KINDS):
-        yield f"Health {-(-entity.hp // HP):,} / {entity.max_hp // HP:,}"
+        hp, most = (-(-each // HP) for each in (entity.hp, entity.max_hp))
+        yield f"Health {hp:,}{' / ' if most < SPACED_HEALTH_END else '/'}{most:,}"
     if not entity.finished:
         yield f"{100 * site.built_us // max(stats.build_us, 1)}% built"
         return

@@ -1,13 +1,15 @@
-// A health bar over an entity, in its player's colour, on whole pixels.
+// A health bar over an entity, in its player's colour, on whole pixels. A caster has a power bar under it.
 #include "view.glsl"
 
 #ifdef VERTEX
 #include "entity.glsl"
 
 in float height;
+in float power;
 out vec2 at;  // In pixels from the corner of the part that fills.
 flat out vec2 size;
 flat out vec4 fill;  // The colour, and the share.
+flat out vec2 power_bar;  // The share, and how far it is under the health bar.
 
 const vec2 WIDTH_POINTS = vec2(10.0, 84.0);
 const float UNIT_WIDTH_POINTS_MAX = 38.0;
@@ -24,8 +26,10 @@ void main() {
     size = round(vec2(width, HEIGHT_POINTS + width / 40.0) * pixels_per_point);
     float border = max(round(pixels_per_point), 1.0);
     vec2 head = (clip.xy / clip.w * 0.5 + 0.5) * view_pixels;
-    vec2 corner = round(head + vec2(-size.x / 2.0, GAP_POINTS * pixels_per_point));
-    at = quad_corner(gl_VertexID) * (size + 2.0 * border) - border;
+    power_bar = vec2(power, power < 0.0 ? 0.0 : size.y + border);
+    vec2 below = vec2(0.0, power_bar.y);
+    vec2 corner = round(head + vec2(-size.x / 2.0, GAP_POINTS * pixels_per_point)) + below;
+    at = quad_corner(gl_VertexID) * (size + below + 2.0 * border) - border - below;
     fill = vec4(mix(player_colors[player].rgb, vec3(1.0), 0.2), health);
     gl_Position = clip.w > 0.0 ? vec4((corner + at) / view_pixels * 2.0 - 1.0, 0.0, 1.0) : CLIPPED;
 }
@@ -33,12 +37,17 @@ void main() {
 in vec2 at;
 flat in vec2 size;
 flat in vec4 fill;
+flat in vec2 power_bar;
 out vec4 pixel;
 
 const vec4 FRAME = vec4(0.02, 0.02, 0.03, 0.7);
+const vec3 POWER = vec3(0.86, 0.5, 1.0);
 
 void main() {
-    bool is_filled = all(greaterThan(at, vec2(0.0))) && all(lessThan(at, vec2(max(size.x * fill.a, 1.0), size.y)));
-    pixel = is_filled ? vec4(fill.rgb * (0.85 + 0.35 * at.y / size.y), 1.0) : FRAME;
+    bool is_power = at.y < 0.0 && power_bar.y > 0.0;
+    vec4 bar = is_power ? vec4(POWER, power_bar.x) : fill;
+    vec2 within = at + vec2(0.0, is_power ? power_bar.y : 0.0);
+    bool is_filled = all(greaterThan(within, vec2(0.0))) && all(lessThan(within, vec2(max(size.x * bar.a, 1.0), size.y)));
+    pixel = is_filled ? vec4(bar.rgb * (0.85 + 0.35 * within.y / size.y), 1.0) : FRAME;
 }
 #endif

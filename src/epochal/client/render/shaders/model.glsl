@@ -248,8 +248,8 @@ out vec4 pixel;
 
 const float GHOST_OPACITY = 0.7;
 const float PLAN_OPACITY = 0.42;
-const float CLOAK_OPACITY = 0.36;
-const vec3 CLOAK_SHEEN = vec3(0.08, 0.16, 0.24);
+const float CLOAK_OPACITY = 0.66;
+const vec3 CLOAK_SHEEN = vec3(0.16, 0.26, 0.42);
 const vec3 MURK = vec3(0.03, 0.15, 0.25);
 const float FILL_LIGHT = 0.14;  // From the eye, so that no face in view is dull.
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
-from string import ascii_uppercase
+
+import numpy as np
 
 from epochal.client.controls import click_orders
 from epochal.client.controls.click_orders import PendingOrder
-from epochal.client.controls.farms import plant_selected_granaries
+from epochal.client.controls.farms_and_gates import make_gate, plant_selected_granaries
 from epochal.client.controls.mouse import MouseController
 from epochal.client.host.messages import ProductionOption
 from epochal.client.hud.control_state import ControlState, Icon, Tooltip
@@ -16,13 +17,15 @@ from epochal.client.hud.theme import GOLD, PARCHMENT
 from epochal.client.screens.panels import command_buttons as buttons
 from epochal.client.screens.panels.ability_buttons import ability_states
 from epochal.client.screens.panels.command_buttons import CommandButton
+from epochal.client.screens.panels.option_layout import COLUMNS, OptionLayout, free_letter
 from epochal.client.screens.panels.production_bar import icon_of
+from epochal.client.screens.panels.selection_panel import OtherTypes
 from epochal.client.screens.panels.tooltip_text import describe_option
 from epochal.client.session.game_session import GameSession
+from epochal.client.session.picking import ids_of
 from epochal.sim.kernel.enums import Formation, Stance
 from epochal.sim.state import Columns
 
-COLUMNS = 8
 SLOTS = 3 * COLUMNS
 SHIFT_COUNT = 5
 HINT = """\
@@ -34,62 +37,87 @@ The menu shows all the controls."""
 ABILITY_SLOTS = (4, 5, 6, 7, 12, 13, 14, 15, 21, 22)
 """Those that an army's commands leave free."""
 NEXT_PAGE = "next page"
+LAYOUTS_KEPT = 32
 
 
 class CommandGrid:
-    """Fills the grid for the selection, and runs its buttons. Options that do not fit go on further pages."""
+    """Fills the grid for the selection, and runs its buttons. Those that do not fit go on further pages."""
 
     def __init__(self, session: GameSession, mouse: MouseController) -> None:
         self.page = 0
         self._session, self._mouse = session, mouse
         self._selected = session.selected
         self._describe = lru_cache(maxsize=4 * SLOTS)(partial(describe_option, session.rules))
+        self._layout = lru_cache(maxsize=LAYOUTS_KEPT)(self._new_layout)
 
     def states(self) -> dict[str, ControlState]:
         session, pending_order = self._session, self._mouse.pending_order
         if session.selected is not self._selected:
             self._selected, self.page = session.selected, 0
         slots = {index: _button_state(session, button, pending_order) for index, button in _buttons(session)}
+        reserved = session.keys.reserved
         if _is_an_army(session):
-            free = (index for index in ABILITY_SLOTS if index not in slots)
-            abilities = dict(zip(free, ability_states(session, pending_order), strict=False))
+            abilities = self._abilities([index for index in ABILITY_SLOTS if index not in slots])
             # Where keys clash, the commonest type's abilities come before the commands, and the others' after.
             leader = session.rules.units.get(session.type_names[session.type_samples[0]["type"]])
             slots = abilities | slots if leader and leader.abilities else slots | abilities
+            cycling = filter(None, (session.keys["next_stance"], session.keys["next_formation"]))
+            slots = _with_distinct_keys(slots, {*reserved, *cycling})
         elif session.is_own(session.type_samples).any():
-            slots |= self._options([index for index in range(SLOTS) if index not in slots])
-        distinct = _with_distinct_keys(slots, session.keys.reserved)
-        return {f"slot_{index + 1}": state for index, state in distinct.items()} or {"hint": ControlState(HINT)}
+            slots = _with_distinct_keys(slots, reserved)
+            slots |= self._options(slots, reserved)
+        return {f"slot_{index + 1}": state for index, state in slots.items()} or {"hint": ControlState(HINT)}
 
-    def _options(self, free: list[int]) -> dict[int, ControlState]:
-        """Returns one page of options. Wonders are never on the first."""
-        session, options, slots = self._session, self._session.hud_state.options, {}
-        wonders = [each for each in options if getattr(session.rules.buildings.get(each.name), "role", "") == "wonder"]
-        pages = [list(options)]
-        if wonders or len(options) > len(free):
-            others, turner = [each for each in options if each not in wonders], free.pop()
-            room, rest = len(free), others[len(free) :] + wonders
-            pages = [others[:room], *(rest[at : at + room] for at in range(0, len(rest), room))]
-            following = (self.page + 1) % len(pages)
-            title = "Back" if not following else "Wonders" if pages[following][0] in wonders else "More"
-            icon = (
-                session.icon(wonders[0].name, "…")
-                if title == "Wonders"
-                else Icon(None, GOLD, "…" if following else "↩")
-            )
-            tooltip = Tooltip(
-                title, "Show the next page of buttons." if following else "Show the first page of buttons."
-            )
-            slots[turner] = ControlState(icon=icon, tooltip=tooltip, payload=NEXT_PAGE)
-        page = zip(free, pages[self.page % len(pages)], strict=False)
-        return slots | {index: self._option_state(each) for index, each in page}
+    def _abilities(self, free: list[int]) -> dict[int, ControlState]:
+        """Returns one page of abilities."""
+        states = list(ability_states(self._session, self._mouse.pending_order))
+        if len(states) <= len(free):
+            return dict(zip(free, states, strict=False))
+        *room, turner = free
+        first = self.page % -(-len(states) // len(room)) * len(room)
+        return dict(zip(room, states[first:], strict=False)) | {
+            turner: _turner(is_last=first + len(room) >= len(states))
+        }
 
-    def _option_state(self, option: ProductionOption) -> ControlState:
+    def _options(self, commands: dict[int, ControlState], reserved: set[str]) -> dict[int, ControlState]:
+        """Returns one page of options."""
+        session = self._session
+        own = session.type_samples["type"][session.is_own(session.type_samples)]
+        layout = self._layout(
+            frozenset(session.type_names[each] for each in own),
+            tuple(index for index in range(SLOTS) if index not in commands),
+            frozenset((*reserved, *(each.hotkey for each in commands.values()))),
+            tuple((action, session.keys[action]) for action in ("advance", "make_gate")),
+        )
+        # Until the host reports on a new selection, the options are those of the one before.
+        placed = [(layout.lines[each.name], each) for each in session.hud_state.options if each.name in layout.lines]
+        pages = sorted({0, *(line.page for line, _ in placed)})
+        page, following = (pages[(self.page + step) % len(pages)] for step in (0, 1))
+        slots = {line.slot: self._option_state(each, line.key) for line, each in placed if line.page == page}
+        if len(pages) > 1:
+            turner = replace(_turner(is_last=not following), hotkey=layout.turner_key)
+            kinds = {each.name: session.rules.types.get(each.name) for line, each in placed if line.page == following}
+            if following and all(getattr(kind, "role", None) == "wonder" for kind in kinds.values()):
+                tooltip = Tooltip("Wonders", "Show the wonders.")
+                turner = replace(turner, icon=session.icon(next(iter(kinds)), "…"), tooltip=tooltip)
+            slots[layout.turner_slot] = turner
+        return dict(sorted(slots.items()))
+
+    def _new_layout(
+        self,
+        makers: frozenset[str],
+        slots: tuple[int, ...],
+        taken_keys: frozenset[str | None],
+        bound_keys: tuple[tuple[str, str | None], ...],
+    ) -> OptionLayout:
+        return OptionLayout(self._session.rules, makers, slots, taken_keys, dict(bound_keys))
+
+    def _option_state(self, option: ProductionOption, key: str | None) -> ControlState:
         session = self._session
         # Without the reason, which changes with the stock, the description is found in the cache.
         text = self._describe(replace(option, reason=None))
         return ControlState(
-            hotkey=session.keys["advance"] if option.verb == "advance" else option.hotkey,
+            hotkey=key,
             icon=icon_of(session, option.name),
             enabled=option.reason is None,
             checked=self._mouse.pending_order == PendingOrder("build", option.name),
@@ -103,6 +131,9 @@ class CommandGrid:
             _use_option(session, self._mouse, payload, event)
         elif not event.control.enabled:
             return
+        elif isinstance(payload, OtherTypes):
+            selected = session.selected_entities
+            session.select(ids_of(selected[np.isin(selected["type"], payload.types) != event.modifiers.shift]))
         elif not isinstance(payload, CommandButton):
             self.page += 1
         elif payload.needs_target:
@@ -115,9 +146,18 @@ class CommandGrid:
             session.order(payload.verb, session.own_selected(), **({"type": payload.type} if payload.type else {}))
 
 
+def _turner(*, is_last: bool) -> ControlState:
+    """Returns the button that turns the page."""
+    title, glyph, page = ("Back", "↩", "first") if is_last else ("More", "…", "next")
+    tooltip = Tooltip(title, f"Show the {page} page of buttons.")
+    return ControlState(icon=Icon(None, GOLD, glyph), tooltip=tooltip, payload=NEXT_PAGE)
+
+
 def _use_option(session: GameSession, mouse: MouseController, option: ProductionOption, event: ControlEvent) -> None:
     own, count = session.own_selected(), SHIFT_COUNT if event.modifiers.shift else 1
-    if option.verb == "build":
+    if option.verb == "build" and not session.are_citizens(own).any():
+        make_gate(session, option.name)
+    elif option.verb == "build":
         mouse.set_pending_order(PendingOrder("build", option.name))
     elif event.is_secondary:
         session.order("cancel", session.selected_producers(), type=option.name, count=count)
@@ -205,15 +245,13 @@ def _button_state(session: GameSession, button: CommandButton, pending_order: Pe
 def _with_distinct_keys(slots: dict[int, ControlState], reserved: set[str]) -> dict[int, ControlState]:
     """Resolves hotkey clashes. The first button keeps its key. A later one takes a free letter, best from its name.
 
-    An option also takes one if it has no key, or a reserved one. A command's key is the player's choice.
+    The button that turns the page also takes one. A command's key is the player's choice.
     """
     owners = {state.hotkey: index for index, state in reversed(slots.items())}
     for index, state in slots.items():
         is_taken = state.hotkey is not None and owners[state.hotkey] != index
-        lacks_key = not isinstance(state.payload, CommandButton) and state.hotkey in (None, *reserved)
+        lacks_key = state.payload == NEXT_PAGE
         if (is_taken or lacks_key) and state.tooltip:
-            choices = state.tooltip.name.upper() + ascii_uppercase
-            letters = (each for each in choices if each in ascii_uppercase and each not in (*owners, *reserved))
-            slots[index] = replace(state, hotkey=next(letters, None))
+            slots[index] = replace(state, hotkey=free_letter(state.tooltip.name, {*owners, *reserved}))
             owners.setdefault(slots[index].hotkey, index)
     return slots

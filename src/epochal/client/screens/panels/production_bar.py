@@ -1,6 +1,10 @@
 """What the player is producing: the bar of all queues, the progress of an advance, and the banner at its end."""
 
-from epochal.client.art.symbols import ability_symbol
+from dataclasses import replace
+from functools import lru_cache
+
+from epochal.client.art.model import Model
+from epochal.client.art.symbols import STAT_EMBLEMS, ability_symbol
 from epochal.client.common.formatting import attribute_name, format_count, format_time
 from epochal.client.controls.click_orders import PendingOrder
 from epochal.client.host.messages import QueueEntry, Storm
@@ -90,6 +94,16 @@ def icon_of(session: GameSession, name: str) -> Icon:
         return session.icon(next(iter(research.upgrades.values())), "▲")
     sites = {site.job: each for each, site in rules.sites.items()} | SITE_OF_JOB
     improved = [sites[job] for job in research.jobs if sites.get(job) in rules.types]
-    if any(each.applies_to in (["citizens"], []) and not each.job for each in research.effects.values()):
+    effects = research.effects.values()
+    if any(each.applies_to in (["citizens"], []) and not each.job for each in effects):
         improved += [each for each, unit in rules.units.items() if unit.role == "citizen"]
-    return session.icon([*improved, *research.researched_at][0], "+")
+    improved += [each for effect in effects for each in effect.applies_to if each in rules.types]
+    icon = session.icon([*improved, *research.researched_at][0], "+")
+    stat = next((each.stat for each in effects if each.stat in STAT_EMBLEMS), None)
+    return replace(icon, model=_with_emblem(icon.model, stat)) if stat and isinstance(icon.model, Model) else icon
+
+
+@lru_cache(maxsize=64)
+def _with_emblem(model: Model, stat: str) -> Model:
+    """It is cached because portraits are kept by the identity of their model."""
+    return replace(model, emblem=STAT_EMBLEMS[stat])

@@ -1,32 +1,42 @@
 """The selection panel: one entity's details or a count of each type, the production queue, and those inside."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from epochal.client.art.symbols import ability_symbol
+from epochal.client.art.symbols import STATUS_SYMBOLS, ability_symbol
 from epochal.client.common.formatting import format_count
 from epochal.client.controls.click_orders import PendingOrder
 from epochal.client.host.messages import Condition
 from epochal.client.hud.control_state import ControlState, Icon, Tooltip
-from epochal.client.hud.theme import GOLD, HEALTHY, PARCHMENT, WARNING
+from epochal.client.hud.theme import GOLD, HEALTHY, WARNING
 from epochal.client.screens.panels.ability_buttons import POWER_COLOR
 from epochal.client.screens.panels.production_bar import queue_button
 from epochal.client.screens.panels.tooltip_text import describe_type
 from epochal.client.session.game_session import GameSession
 from epochal.sim.kernel.traits import HARMABLE_KINDS, is_in
 
-GROUP_SLOTS, QUEUE_SLOTS, CARGO_SLOTS = 10, 5, 5
+GROUP_SLOTS, QUEUE_SLOTS, STATUS_SLOTS, CARGO_SLOTS = 15, 5, 4, 5
 FACTS_MAX = 5
+NARROWING = "Click to select only these. Shift+click deselects them."
 OWNER_LETTERS_MAX = 10
 CONDITIONS = {
-    "vulnerable": ("⚠", WARNING, "Vulnerable", "It takes more damage, from a Battle Cry or an Ion Pulse."),
-    "shielded": ("◈", PARCHMENT, "Shielded", "A Diffraction Shield takes most of the damage."),
-    "morale": ("⚑", GOLD, "Morale", "{strength:g} from a Warrior or from Houses. It takes {prevented:g}% less damage."),
-    "healing": ("✚", HEALTHY, "Healing", "It regains {strength:g} hit points a second."),
-    "cloak": ("◌", PARCHMENT, "Cloaked", "Enemies see it only from close by."),
-    "no_calamities": ("☀", GOLD, "Safe from calamities", "A Temple protects it."),
-    "no_conversion": ("✎", PARCHMENT, "Safe from conversion", "A University protects it."),
+    "vulnerable": ("Vulnerable", "It takes more damage, from a Battle Cry or an Ion Pulse."),
+    "shielded": ("Shielded", "A Diffraction Shield takes most of the damage."),
+    "morale": ("Morale", "{strength:g} from a Warrior or from Houses. It takes {prevented:g}% less damage."),
+    "healing": ("Healing", "It regains {strength:g} hit points a second."),
+    "cloak": ("Cloaked", "Enemies see it only from close by."),
+    "no_calamities": ("Safe from calamities", "A Temple protects it."),
+    "no_conversion": ("Safe from conversion", "A University protects it."),
 }
-"""By status: its glyph, colour, name and description."""
+"""By status: its name and description."""
+
+
+@dataclass(frozen=True)
+class OtherTypes:
+    """The selected types, by number, that have no room for a portrait of their own."""
+
+    types: tuple[int, ...]
 
 
 def selection_states(session: GameSession) -> dict[str, ControlState]:
@@ -37,8 +47,7 @@ def selection_states(session: GameSession) -> dict[str, ControlState]:
         advice = "Click to cancel one for a refund. Shift+click cancels all."
         states[f"queue_{index}"] = queue_button(session, item, advice)
     conditions = session.hud_state.conditions if len(session.selected) == 1 else ()
-    # They have what the queue leaves of its row.
-    for index, each in zip(range(len(session.hud_state.queue) + 1, QUEUE_SLOTS + 1), conditions, strict=False):
+    for index, each in enumerate(conditions[:STATUS_SLOTS], 1):
         states[f"status_{index}"] = _condition(session, each)
     return states
 
@@ -92,17 +101,29 @@ def _condition(session: GameSession, condition: Condition) -> ControlState:
     if ability := session.rules.abilities.get(condition.name):
         text = f"It loses {ability.damage_hp:g} hit points every {ability.every_s:g} s, and may pass this on."
         return ControlState(icon=Icon(ability_symbol(condition.name)), tooltip=Tooltip(condition.name, text))
-    glyph, color, title, text = CONDITIONS[condition.name]
+    title, text = CONDITIONS[condition.name]
     prevented = min(condition.strength * session.rules.combat.morale_percent_per_point, 100)
     tooltip = Tooltip(title, text.format(strength=condition.strength, prevented=prevented))
-    return ControlState(icon=Icon(color=color, glyph=glyph), tooltip=tooltip)
+    return ControlState(icon=Icon(STATUS_SYMBOLS[condition.name]), tooltip=tooltip)
 
 
 def _many(session: GameSession) -> dict[str, ControlState]:
     states = {"name": ControlState(f"{len(session.selected_entities):,} selected")}
-    groups = zip(session.type_samples[:GROUP_SLOTS], session.type_counts.tolist(), strict=False)
+    # A queue takes the last row. If the types do not fit, the last place is for all the rest.
+    room = GROUP_SLOTS - QUEUE_SLOTS * bool(session.hud_state.queue)
+    if len(session.type_samples) > room:
+        room -= 1
+        others = OtherTypes(tuple(session.type_samples["type"][room:].tolist()))
+        tooltip = Tooltip(f"{len(others.types)} more types", NARROWING)
+        states[f"others_{room // QUEUE_SLOTS}"] = ControlState(
+            format_count(int(session.type_counts[room:].sum())),
+            icon=Icon(None, GOLD, "…"),
+            tooltip=tooltip,
+            payload=others,
+        )
+    groups = zip(session.type_samples[:room], session.type_counts.tolist(), strict=False)
     for index, (entity, count) in enumerate(groups, 1):
-        tooltip = Tooltip(session.type_names[entity["type"]], "Click to select only these. Shift+click deselects them.")
+        tooltip = Tooltip(session.type_names[entity["type"]], NARROWING)
         states[f"group_{index}"] = ControlState(
             format_count(count), icon=_icon(session, entity), tooltip=tooltip, payload=int(entity["type"])
         )

@@ -16,7 +16,7 @@ ROLES = {
     "farm": "Grows food. Click beside a granary for one, or on the granary for all.",
     "tower": "Shoots at enemies in range.",
     "wall": "Drag to build a line of wall.",
-    "gate": "Build it on a straight run of your wall. A longer run gives a wider gate.",
+    "gate": "Replaces a straight run of your wall. A longer run gives a wider gate.",
     "dock": "Goes on a shore.",
 }
 WORKERS = {"citizen": "Gathers, builds and repairs.", "fisher": "Catches fish, and takes them to a dock."}

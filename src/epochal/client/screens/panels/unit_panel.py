@@ -15,6 +15,8 @@ from epochal.data.customisation import Attribute
 from epochal.sim.kernel.constants import NATURE
 
 STAT_CELLS = 8
+NAME_LETTERS_MAX = 16
+"""A longer name of a counter would be shrunk until it was hard to read."""
 
 
 def unit_states(session: GameSession, profile: TypeProfile) -> dict[str, ControlState]:
@@ -40,9 +42,10 @@ def unit_states(session: GameSession, profile: TypeProfile) -> dict[str, Control
     for control, matchups in (("prey", profile.strong), ("threat", profile.weak)):
         states[f"{control}_1"] = ControlState("Nothing special", color=theme.MUTED)
         for index, each in enumerate(matchups, 1):
+            name = each.name if len(each.name) <= NAME_LETTERS_MAX else each.name[: NAME_LETTERS_MAX - 2].rstrip() + "…"
             icon = Icon(session.art.model(each.name, session.hud_state.epoch), session.colors[NATURE])
             tooltip = Tooltip(each.name, matchup_text(profile.name, each))
-            states[f"{control}_{index}"] = ControlState(each.name, icon=icon, tooltip=tooltip)
+            states[f"{control}_{index}"] = ControlState(name, icon=icon, tooltip=tooltip)
     return states
 
 
