@@ -152,10 +152,19 @@ def test_every_condition_shows(quick_harness):
         assert changed(quick_harness.render(entities(conditions=condition)), plain).sum() > 15, condition.name
 
 
-def test_a_cloaked_unit_is_faint_but_there(quick_harness):
+def test_a_cloaked_unit_is_pale_but_stands_out_from_grass(quick_harness):
     seen = entities(), entities(conditions=Condition.CLOAKED), entities(0)
-    solid, faint, bare = (quick_harness.at(quick_harness.render(each), 16, 16, 0.4)[2] for each in seen)
-    assert bare + 20 < faint < solid - 40
+    solid, faint, bare = (quick_harness.at(quick_harness.render(each), 16, 16, 0.4) for each in seen)
+    assert faint[2] > bare[2] + 120 and faint[1] > solid[1] + 40
+
+
+def test_a_selected_caster_has_a_bar_as_long_as_its_power(quick_harness):
+    overlay = Overlay(np.array([1]))
+    plain, half, full = (quick_harness.render(entities(power=each), overlay=overlay) for each in (0, 128, 255))
+    violet = [
+        ((each[..., 0] > 170) & (each[..., 1] < 160) & (each[..., 2] > 200)).sum() for each in (plain, half, full)
+    ]
+    assert violet[0] == 0 and 0.35 < violet[1] / violet[2] < 0.65
 
 
 def test_the_particles_of_a_crowd_are_limited(quick_harness, monkeypatch):

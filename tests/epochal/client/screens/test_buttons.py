@@ -3,7 +3,7 @@
 from itertools import combinations
 
 import numpy as np
-from client_driver import ClientDriver
+from client_driver import RICH, ClientDriver
 from games import rules
 
 from epochal.client.screens.panels.option_layout import OptionLayout
@@ -36,14 +36,19 @@ def test_a_building_has_one_place_and_key_in_every_epoch(tmp_path):
 
 def test_the_wonders_stay_in_their_places_when_one_is_built(tmp_path):
     client = ClientDriver.with_entities(
-        tmp_path, ("blue", "Citizen", [20, 20]), ("blue", "Capitol", [14, 14]), epoch=13
+        tmp_path,
+        ("blue", "Citizen", [20, 20]),
+        ("blue", "Capitol", [14, 14]),
+        epoch=13,
+        stock=dict.fromkeys(RICH, 99_000),
     )
     client.key("Tab")
     client.press("Wonders")
     before = buttons(client)
     client.key(before.pop("Coliseum")[1])
-    client.click(24, 17)
+    client.click(20, 19)
     client.wait(0.1)
+    assert len(client.entities("Coliseum")) == 1, client.messages
     assert buttons(client) == before
 
 
