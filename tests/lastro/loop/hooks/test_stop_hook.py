@@ -30,6 +30,7 @@ def test_a_stop_is_refused_for_what_this_session_broke(project):
 
 def test_a_stop_runs_only_what_is_affected_and_never_the_original(project):
     ran = project.root.parent / "ran"
+    project.replace("lastro.toml", 'like = "old"', f"like = 'old'\nignore_files = '{ran}*'")
     project.write("new.sh", f"tee -a '{ran}' | {PROGRAM.format(50)}")
     project.write("old.sh", f"tee -a '{ran}-original' | {PROGRAM.format(50)}")
     project.json("lab", "record")
