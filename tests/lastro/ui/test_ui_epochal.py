@@ -65,6 +65,7 @@ def test_every_screen_passes_outside_a_workspace_and_without_opengl(original_hud
     assert report["presses"] > 100
     # The later cells of a grid, what only the first compile shows, and what a player's own row lacks.
     unseen = {path for path in report["unseen"] if not re.search(r"_(?!1$)\d+$", path)}
+    unseen.remove("selection/others_1")  # It takes a selection of eleven types, one of them with a queue.
     assert unseen == {"loading/bar", "loading/note", *(f"diplomacy/{name}_1" for name in ("theirs", "yours", "give"))}
     mapping, shipped = report["mapping"], interface().tables["mapping"]
     entries = [each for key in ("forms", "backgrounds", "controls") for each in shipped[key].values()]
