@@ -1,5 +1,6 @@
 """The paint function for each kind of control."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,7 +13,8 @@ from epochal.client.hud.tables import ControlKind, ControlSpec
 LIST_MARGIN_POINTS = 3
 SCROLL_BAR_POINTS = 14
 ARROW_POINTS = 24
-CORNER_LETTERS_MAX = 3
+CORNER_LETTERS_MAX = 5
+ALT_SYMBOL = "⌥" if sys.platform == "darwin" else "Alt "
 BAND_MARGIN_POINTS = 8
 THUMBNAIL_ASPECT = 10 / 7
 SHRINKABLE_SHARE = 1.2
@@ -75,7 +77,7 @@ def _picture_button(painter: Painter, icon: Icon, state: ControlState) -> None:
 
 
 def _short_chord(chord: str) -> str:
-    return chord.replace("Ctrl+", "^").replace("Alt+", "⌥").replace("Shift+", "⇧")
+    return chord.replace("Ctrl+", "^").replace("Alt+", ALT_SYMBOL).replace("Shift+", "⇧")
 
 
 def _picture(painter: Painter, control: ControlSpec, state: ControlState) -> None:

@@ -141,7 +141,7 @@ class StateCoverage:
         is_same = used["id"][: len(before)] == before["id"]
         converted = before["id"][is_same & (used["player"][: len(before)] != before["player"])].astype(np.int64)
         is_building = state.column("kind", converted) == EntityKind.BUILDING
-        has_status = (state.used_column("until_tick") > state.counters.tick).any(axis=0)
+        has_status = state.used_column("until_tick").max(axis=0) > state.counters.tick
         infections = state.used_column("infection")
         return {
             **{f"status {kind.name.lower()}": has_status[kind] for kind in StatusKind},
