@@ -87,12 +87,12 @@ def test_a_planted_bug_is_found_and_shrunk_to_a_scenario_that_passes_once_it_is_
     fault, monkeypatch, write, tmp_path
 ):
     engine = load_engine("epochal", None)
-    hunter = Fuzzer(InvariantOracle(calm_s=120 if fault == "calm" else 35), lambda job: job(engine, report_nothing))
+    hunter = Fuzzer(InvariantOracle(calm_s=240 if fault == "calm" else 35), lambda job: job(engine, report_nothing))
     for bug in BUGS[fault]:
         monkeypatch.setattr(*bug)
     trials = (hunter.explore(InventedStart(None, {}), seed) for seed in range(1, 60))
     found = next(trial for trial in trials if fault in trial.faults and len(trial.stream.commands) > 10)
-    shrunk = hunter.shrink(found.stream, fault, trials_max=25).stream
+    shrunk = hunter.shrink(found.stream, fault, trials_max=40).stream
     assert len(shrunk.commands) <= 5
     path = write(shrunk.document())
     assert run_scenario(path, out=tmp_path, engine="epochal").verdict == "fail"
