@@ -1,4 +1,4 @@
-"""Validates positions that users give in tiles, and converts them to steps."""
+"""Validates positions that users give in tiles, converts them to steps, and measures between them."""
 
 from collections.abc import Sequence
 
@@ -21,6 +21,10 @@ def direction_in_steps(vector: Sequence[float]) -> Integers:
     """A vector that is not zero, scaled so that its longer side is one tile."""
     longest = max(map(abs, vector))
     return np.array([round(each / longest * TILE) for each in vector])
+
+
+def squared_distances(positions: Integers, point: Integers | tuple[int, int]) -> Integers:
+    return np.asarray(((positions - point) ** 2).sum(axis=1))
 
 
 def check_area(area: Sequence[float], size: Sequence[int]) -> None:

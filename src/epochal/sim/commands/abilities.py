@@ -7,7 +7,7 @@ from epochal.sim.combat.susceptibility import is_susceptible
 from epochal.sim.commands.schema import CastCommand, SteerCommand, TargetCommand
 from epochal.sim.commands.selection import filter_or_reject, owner_of
 from epochal.sim.commands.unit_orders import check_queue_room, targets_of
-from epochal.sim.coordinates import point_in_steps
+from epochal.sim.coordinates import point_in_steps, squared_distances
 from epochal.sim.kernel.access import find_entity, has_bit, stats_of
 from epochal.sim.kernel.constants import SLOTS, TILE
 from epochal.sim.kernel.enums import StatusKind, Task
@@ -51,7 +51,7 @@ def cast(state: GameState, command: CastCommand, selected: Integers, visibility:
         return
     casters = _with_power(state, command, casters)
     goals = state.positions(targets) if len(targets) else np.array([point_in_steps(command.to or (), state.size)])
-    choice = int(_squared_distances(goals, state.positions(casters).sum(axis=0) // len(casters)).argmin())
+    choice = int(squared_distances(goals, state.positions(casters).sum(axis=0) // len(casters)).argmin())
     if not is_right_ground(state, ability, *goals[choice].tolist()):
         raise RejectedError(f"{name} is cast on {ability.ground}")
     if ability.is_calamity and visibility and not command.queue:
@@ -61,7 +61,7 @@ def cast(state: GameState, command: CastCommand, selected: Integers, visibility:
     follows_target = len(targets) and (ability.aim == "target" or ability.kind == "status")
     target = int(targets[choice]) if follows_target else 0
     is_casting = state.entities["order"]["task"][casters % SLOTS] == Task.CAST
-    best = np.lexsort((_squared_distances(state.positions(casters), goals[choice]), is_casting))[:1]
+    best = np.lexsort((squared_distances(state.positions(casters), goals[choice]), is_casting))[:1]
     give_same_order(state, casters[best], Task.CAST, goals[choice], target, queue=command.queue, option=number)
 
 
@@ -98,7 +98,7 @@ def _targets(state: GameState, command: CastCommand, player: int, visibility: Vi
         return np.zeros(0, np.int64)
     else:
         targets = state.column("id", visibility.visible_slots() if visibility else state.awake_slots())
-        distances = _squared_distances(state.positions(targets), np.array(point_in_steps(command.to, state.size)))
+        distances = squared_distances(state.positions(targets), np.array(point_in_steps(command.to, state.size)))
         is_near = distances <= (AIM_TOLERANCE + state.column("radius", targets)) ** 2
         targets = targets[is_near][np.argsort(distances[is_near], kind="stable")]
         problem = f"there is nothing there that {name} affects"
@@ -109,10 +109,6 @@ def _targets(state: GameState, command: CastCommand, player: int, visibility: Vi
     is_suitable = np.where(is_friend, stats.affects_friends, stats.affects_others) & can_be_attacked(state, targets)
     targets = filter_or_reject(targets, is_suitable & are_in(stats.audience, state.stat("audiences", targets)), problem)
     return targets[:1] if command.to else targets
-
-
-def _squared_distances(positions: Integers, point: Integers) -> Integers:
-    return np.asarray(((positions - point) ** 2).sum(axis=1))
 
 
 def _why_not_convertible(state: GameState, priests: Integers, targets: Integers) -> str:

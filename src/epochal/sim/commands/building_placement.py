@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from epochal.data.objects import Building
-from epochal.sim.coordinates import footprint_corner
+from epochal.sim.coordinates import footprint_corner, squared_distances
 from epochal.sim.derived_state import finished_buildings
 from epochal.sim.economy.foundations import is_own_wall
 from epochal.sim.ground_rules import WALKABLE, WET, terrain_for, touches
@@ -125,7 +125,7 @@ class Placement:
         if not plots:
             raise RejectedError("a farm goes on one of the eight plots round a finished Granary")
         if free := [plot for plot in plots if self._is_free(plot)]:
-            return free[int(((np.array(free) * TILE + side * HALF_TILE - at) ** 2).sum(axis=1).argmin())]
+            return free[int(squared_distances(np.array(free) * TILE + side * HALF_TILE, at).argmin())]
         raise RejectedError("the Granary has no free plot")
 
     def _is_explored(self, corner: Corner) -> bool:

@@ -9,7 +9,7 @@ from epochal.data.customisation import ATTRIBUTES, Attribute
 from epochal.sim.commands.construction import delete
 from epochal.sim.commands.schema import CancelCommand, ChoiceCommand, RallyCommand, SimpleCommand, TrainCommand
 from epochal.sim.commands.selection import filter_or_reject, owner_of, select
-from epochal.sim.coordinates import point_in_steps
+from epochal.sim.coordinates import point_in_steps, squared_distances
 from epochal.sim.economy.availability import (
     advance_price,
     check_advance,
@@ -129,7 +129,7 @@ def set_rally(state: GameState, command: RallyCommand, selected: Integers) -> No
         raise RejectedError("the target does not exist")
     positions = np.array([point_in_steps(command.to, state.size)]) if command.to else state.positions(targets)
     for building in (find_entity(state.world, each) for each in producers.tolist()):
-        nearest = ((positions - (building.x, building.y)) ** 2).sum(axis=1).argmin()
+        nearest = squared_distances(positions, (building.x, building.y)).argmin()
         x, y = positions[nearest].tolist()
         queue, rally = (
             queue_of(state, building),

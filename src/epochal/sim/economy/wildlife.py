@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from epochal.sim.coordinates import squared_distances
 from epochal.sim.kernel.access import find_entity, site_of
 from epochal.sim.kernel.constants import NATURE, TICKS_PER_S
 from epochal.sim.kernel.enums import EntityKind, EventKind, Job, ResourceFlow
@@ -32,7 +33,7 @@ def _breed(state: GameState, name: str) -> None:
     left = left[state.column("type", left) == state.type_numbers[name]]
     posts = np.column_stack([state.column("post_x", left), state.column("post_y", left)])
     while len(left) and state.free_slots:
-        is_member = ((posts - posts[0]) ** 2).sum(axis=1) <= to_steps(rules.herd_radius_tiles) ** 2
+        is_member = squared_distances(posts, posts[0]) <= to_steps(rules.herd_radius_tiles) ** 2
         if rules.herd_min <= is_member.sum() < rules.herd_max:
             mother = find_entity(state.world, int(left[0]))
             row.type, row.player, row.tag, row.x, row.y = mother.type, NATURE, 0, mother.x, mother.y

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from epochal.sim.coordinates import squared_distances
 from epochal.sim.kernel.constants import GRID_TILES, HALF_TILE, STRIDE, TILE
 from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.tiles import SIDE_STEPS, tile_of
@@ -31,4 +32,4 @@ def centres(tiles: Integers) -> Integers:
 
 
 def distances(points: Integers, origin: Integers) -> Integers:
-    return np.asarray(np.sqrt(((points - origin) ** 2).sum(axis=1)).astype(np.int64))
+    return np.asarray(np.sqrt(squared_distances(points, origin)).astype(np.int64))
