@@ -15,7 +15,7 @@ GAME_TIME = click.FloatRange(0, TIME_MAX_S)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 seed_option = click.option("--seed", type=int, metavar="N", help="Use this seed instead of the scenario's.")
 tuning_option = click.option(
-    "--tuning", metavar="TUNING", help="The tuning: scenario, tournament, standard, or a tuning file."
+    "--tuning", metavar="TUNING", help="The tuning: scenario, tournament, standard, epic, or a tuning file."
 )
 set_option = click.option(
     "--set", "settings", metavar="PATH=VALUE", multiple=True, help="Override a tuning value. Repeatable."

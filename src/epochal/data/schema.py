@@ -113,9 +113,11 @@ class BonusStep(StrictModel):
 
 
 class EconomyRules(StrictModel):
-    """Gathering and populating."""
+    """Gathering, populating, and the speed of training and research."""
 
     gathering_time_factor: Factor = Field(description="Multiplies the time that gathering takes")
+    training_time_factor: Factor = Field(1, description="Multiplies the time that training a unit takes")
+    research_time_factor: Factor = Field(1, description="Multiplies the time of researches, advances and improvements")
     mine_bonus_steps: list[BonusStep] = Field(description="Added to stone, gold and iron loads by populating a town")
     mine_bonus_radius_tiles: Tiles = Field(description="How near the mine must be for that bonus")
     farm_bonus_percent_each: Share = Field(description="Added to farm loads by each citizen in the granary")
@@ -127,6 +129,7 @@ class EconomyRules(StrictModel):
 class ConstructionRules(StrictModel):
     """Building and repair."""
 
+    time_factor: Factor = Field(1, description="Multiplies the time that a building takes to build")
     tower_cost_factor: Factor = Field(description="Multiplies the price of towers")
     wonder_cost_factor: Factor = Field(1, description="Multiplies the price of wonders")
     tower_hp_factor: Factor = Field(description="Multiplies the hit points of towers")

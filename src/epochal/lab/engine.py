@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from pydantic import TypeAdapter
 
-from epochal.data.tunings import TUNINGS
+from epochal.data.tunings import REAL_TUNINGS, TUNINGS
 from epochal.lab.events import EVENTS, SUBJECTS, TIMELINES
 from epochal.sim.kernel.constants import TICKS_PER_S
 from lastro.lab import Description, Frame, Interface, Plan, ReportProgress, Request, Schemas, Tuning
@@ -14,7 +14,7 @@ class EpochalEngine:
     """The engine that Lastro loads. It imports the simulation lazily, so that `describe` is quick."""
 
     def describe(self) -> Description:
-        tunings = [Tuning(name, real=True) for name in TUNINGS]
+        tunings = [Tuning(name, real=name in REAL_TUNINGS) for name in TUNINGS]
         frame = Frame(tick_s=1 / TICKS_PER_S)
         return Description("epochal", version("lastro"), frame, tunings, EVENTS, subjects=SUBJECTS, timelines=TIMELINES)
 

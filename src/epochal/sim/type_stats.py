@@ -223,10 +223,10 @@ def write_weapon_class(stats: TypeStats, weapon: str, attack_type: str, shared: 
     stats.counters = set_of(COUNTERS[weapon]) if weapon in COUNTERS else 0
 
 
-def _write_price(stats: TypeStats, kind: Purchase, factor: float, changed: Changed) -> None:
-    cost = scaled_price(kind.cost.amounts(), factor)
+def _write_purchase(stats: TypeStats, kind: Purchase, cost_factor: float, time_factor: float, changed: Changed) -> None:
+    cost = scaled_price(kind.cost.amounts(), cost_factor)
     as_array(stats.cost)[:] = [round_down(min(changed("cost", each), PRICE_MAX)) if each else 0 for each in cost]
-    stats.build_us = to_microseconds(min(changed("build_time", kind.time_s), SECONDS_MAX))
+    stats.build_us = to_microseconds(min(changed("build_time", kind.time_s) * time_factor, SECONDS_MAX))
 
 
 def _write_caster(stats: TypeStats, kind: Unit, rules: GameRules, changed: Changed) -> None:
@@ -246,7 +246,7 @@ def _write_caster(stats: TypeStats, kind: Unit, rules: GameRules, changed: Chang
 def _write_unit(stats: TypeStats, kind: Unit, rules: GameRules, changed: Changed) -> None:
     stats.role = EntityRole[kind.role.upper()]
     stats.population = kind.population
-    _write_price(stats, kind, 1, changed)
+    _write_purchase(stats, kind, 1, rules.economy.training_time_factor, changed)
     if kind.abilities:
         _write_caster(stats, kind, rules, changed)
     stats.stance = Stance[(kind.stance or ("fight_back" if kind.role == "citizen" else "aggressive")).upper()]
@@ -272,7 +272,7 @@ def _write_building(stats: TypeStats, kind: Building, rules: GameRules, changed:
     construction = rules.construction
     stats.role = EntityRole[kind.role.upper()]
     cost_factors = {"tower": construction.tower_cost_factor, "wonder": construction.wonder_cost_factor}
-    _write_price(stats, kind, cost_factors.get(kind.role, 1), changed)
+    _write_purchase(stats, kind, cost_factors.get(kind.role, 1), construction.time_factor, changed)
     stats.water_sight_tiles = kind.water_sight_tiles
     hp_factor = {
         "tower": construction.tower_hp_factor,

@@ -11,7 +11,7 @@ from epochal.data import load
 from epochal.data.errors import GameError
 from epochal.data.load import as_tree, check_rules, load_rules, read_layers
 from epochal.data.overrides import override, read
-from epochal.data.tunings import TUNINGS
+from epochal.data.tunings import REAL_TUNINGS
 from epochal.sim.effects import PLAYER, effects_of
 from epochal.sim.python_state import PlayerInfo
 
@@ -20,8 +20,8 @@ def researched(rules, names):
     return effects_of(rules, PlayerInfo(name="red", researched=names), 0, [])
 
 
-@pytest.mark.parametrize("tuning", TUNINGS)
-def test_each_tuning_passes_the_lint_and_keeps_the_measured_figures(tuning):
+@pytest.mark.parametrize("tuning", REAL_TUNINGS)
+def test_each_real_tuning_passes_the_lint_and_keeps_the_measured_figures(tuning):
     tuned = load_rules(tuning)
     assert len(tuned.epochs) == 14
     assert (tuned.jobs["wood"].rate_per_s, tuned.jobs["wood"].load, tuned.units["Citizen"].reload_s) == (

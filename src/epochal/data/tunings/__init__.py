@@ -1,3 +1,5 @@
-"""The original's three game variants. Each is a TOML file of layers in this folder."""
+"""The variants of the rules. Each is a TOML file of layers in this folder."""
 
-TUNINGS = ("scenario", "tournament", "standard")
+REAL_TUNINGS = ("scenario", "tournament", "standard")
+"""The original's three game variants."""
+TUNINGS = (*REAL_TUNINGS, "epic")

@@ -18,6 +18,7 @@ from epochal.sim.economy.availability import (
     epoch_name,
     has_room_for,
     queued_items,
+    research_time_us,
 )
 from epochal.sim.economy.improvements import enqueue_improvement, next_level, queued_improvements
 from epochal.sim.economy.payments import pay
@@ -29,7 +30,6 @@ from epochal.sim.kernel.traits import Trait
 from epochal.sim.orders.destinations import most_common
 from epochal.sim.python_state import ProductionItem, RallyPoint
 from epochal.sim.rejection import WORLD_FULL, RejectedError
-from epochal.sim.rulebook import to_microseconds
 from epochal.sim.state import GameState
 
 QUEUE_MAX = 1000
@@ -60,11 +60,9 @@ def research(state: GameState, command: ChoiceCommand, selected: Integers) -> No
     producers = _producers(state, selected, wanted.researched_at, f"{name} is researched", 1)
     check_research(state, player, name)
     pay(state, player, wanted.cost.amounts())
+    time_us = research_time_us(state, wanted.time_s)
     _enqueue_all(
-        state,
-        producers,
-        ProductionItem(kind="research", name=name, paid=wanted.cost.amounts(), time_us=to_microseconds(wanted.time_s)),
-        1,
+        state, producers, ProductionItem(kind="research", name=name, paid=wanted.cost.amounts(), time_us=time_us), 1
     )
 
 
@@ -86,12 +84,8 @@ def advance(state: GameState, command: SimpleCommand, selected: Integers) -> Non
     check_advance(state, player)
     pay(state, player, paid := advance_price(state, player))
     name = epoch_name(state, state.world.players[player].epoch + 1)
-    _enqueue_all(
-        state,
-        producers,
-        ProductionItem(kind="epoch", name=name, paid=paid, time_us=to_microseconds(state.rules.epochs[name].time_s)),
-        1,
-    )
+    time_us = research_time_us(state, state.rules.epochs[name].time_s)
+    _enqueue_all(state, producers, ProductionItem(kind="epoch", name=name, paid=paid, time_us=time_us), 1)
 
 
 def cancel(state: GameState, command: CancelCommand, selected: Integers) -> None:

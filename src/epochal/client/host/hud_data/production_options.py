@@ -69,7 +69,8 @@ class ProductionMenu:
             name = availability.epoch_name(self._state, self._epoch + 1)
             price = availability.advance_price(self._state, self._player)
             reason = self._reason(price, availability.check_advance)
-            yield False, ProductionOption("advance", name, tuple(price), self._rules.epochs[name].time_s, "A", reason)
+            time_s = availability.research_time_us(self._state, self._rules.epochs[name].time_s) / SECOND_US
+            yield False, ProductionOption("advance", name, tuple(price), time_s, "A", reason)
 
     def _is_current_or_next_epoch(self, kind: Purchase) -> bool:
         horizon = min(self._epoch + 1, max(self._rules.advancing.last_epoch, self._epoch))
@@ -89,8 +90,11 @@ class ProductionMenu:
         self, verb: Any, name: str, kind: Purchase, price: list[int], reason: str | None
     ) -> tuple[bool, ProductionOption]:
         profile = self._profiles.of(name, self._player) if verb == "train" or getattr(kind, "attack_hp", 0) else None
-        time_s = kind.time_s if verb == "research" else self._state.stats(self._player, name).build_us / SECOND_US
-        option = ProductionOption(verb, name, tuple(price), time_s, kind.hotkey, reason, profile)
+        if verb == "research":
+            time_us = availability.research_time_us(self._state, kind.time_s)
+        else:
+            time_us = self._state.stats(self._player, name).build_us
+        option = ProductionOption(verb, name, tuple(price), time_us / SECOND_US, kind.hotkey, reason, profile)
         return kind.first_epoch > self._epoch, option
 
     def _reason(self, price: list[int], check: Callable[..., object], *arguments: object) -> str | None:
