@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from epochal.cli.battle_options import BATTLE_OPTIONS, battle_options, chosen_battle
 from epochal.cli.match_loading import open_match, tick_at
 from epochal.cli.options import (
     GAME_TIME,
@@ -53,7 +54,9 @@ assets_option = click.option(
 @click.argument("save", type=FileOrSave(), required=False)
 @click.option("--replay", "as_replay", is_flag=True, help="Watch SAVE as a replay from its start.")
 @click.option("--first-game", is_flag=True, help="Start the guided first game.")
+@click.option("--epic", is_flag=True, help="Start an epic game. The options of a skirmish change its settings.")
 @skirmish_options
+@battle_options
 @size_option(callback=partial(_read_size, WINDOW_MIN), help="The window's initial size. Default: 1280x720.")
 @assets_option
 @json_option
@@ -61,18 +64,22 @@ def play(
     save: Path | None,
     as_replay: bool,
     first_game: bool,
+    epic: bool,
     size: tuple[int, int],
     assets: Path | None,
     as_json: bool,
-    **skirmish_fields: Any,
+    **game_options: Any,
 ) -> int:
-    """Open the game, at the main menu, in a save or in a new skirmish.
+    """Open the game, at the main menu, in a save, or in a new skirmish or huge battle.
 
-    SAVE is a file, or the name of a saved game. Any option from --map to --player starts a skirmish at once.
+    SAVE is a file, or the name of a saved game. Any option from --epic to --player starts a skirmish at once, and any
+    from --huge-battle to --mix starts the huge battle.
 
     \b
-    Example:
+    Examples:
       epochal play --wonders 2 --player blue,team=1,civilisation=Babylon --player cyan,team=1 --player red,level=hard
+      epochal play --epic --map highlands
+      epochal play --soldiers 20000 --epoch 10 --mix "Marine=4,Sherman Tank (HE)=1"
     """
     from epochal.client import window
     from epochal.client.host.messages import LoadGame, StartGame
@@ -82,12 +89,15 @@ def play(
     if as_replay and not save:
         raise click.UsageError("--replay needs a save: epochal play SAVE --replay")
     preferences = Preferences(preferences_folder())
-    skirmish = chosen_skirmish(skirmish_fields, preferences)
+    battle = chosen_battle(**{name: game_options.pop(name) for name in BATTLE_OPTIONS})
+    skirmish = chosen_skirmish(game_options, preferences, is_epic=epic)
     games: list[LoadGame | StartGame] = [LoadGame(save, as_replay)] if save else []
-    games += [StartGame(skirmish)] if skirmish else []
+    games += [StartGame(each) for each in (skirmish, battle) if each]
     games += [StartGame("first game")] if first_game else []
     if len(games) > 1:
-        raise click.UsageError("give only one of SAVE, --first-game and the options of a skirmish")
+        raise click.UsageError(
+            "give only one of SAVE, --first-game, the options of a skirmish and those of the huge battle"
+        )
     window.play(size, saves_folder(), preferences, _art_factory(assets), games[0] if games else None)
     if as_json:
         print_result({"saves": str(saves_folder())}, "", as_json=as_json)

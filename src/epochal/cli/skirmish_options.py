@@ -19,7 +19,7 @@ OPTIONS = {
     "seed": ("--seed", int, "N", "The map's seed. Default: a random one."),
     "first_epoch": ("--first-epoch", int, "N", "From 0, the Prehistoric Age, to 13."),
     "last_epoch": ("--last-epoch", int, "N", "The epoch at which advancing stops."),
-    "tuning": ("--tuning", str, "TUNING", "tournament or standard."),
+    "tuning": ("--tuning", str, "TUNING", "tournament, standard or epic."),
     "starting_stock": ("--resources", str, "LEVEL", "The starting stock, such as standard_low or deathmatch."),
     "unit_limit": ("--unit-limit", int, "N", "Split between the players. 0 is no limit."),
     "wonders_to_win": ("--wonders", int, "N", "The wonders that win, from 1 to 6. Default: 0, conquest only."),
@@ -41,27 +41,31 @@ def skirmish_options(command: Command) -> Command:
     return command
 
 
-def chosen_skirmish(options: dict[str, Any], preferences: "Preferences") -> "Skirmish | None":
-    """Returns the skirmish that the options describe, or None if none was given."""
+def chosen_skirmish(options: dict[str, Any], preferences: "Preferences", *, is_epic: bool = False) -> "Skirmish | None":
+    """Returns the skirmish that the options describe, or None if none was given and the game is not epic."""
     from pydantic import ValidationError
 
-    from epochal.client.host.skirmish_settings import RANDOM_SEED_MAX, Skirmish
+    from epochal.client.host.skirmish_settings import RANDOM_SEED_MAX, Skirmish, epic_game
     from epochal.client.preferences.user_file import problem_of
 
-    if not (given := {field: value for field, value in options.items() if value not in (None, ())}):
+    given = {field: value for field, value in options.items() if value not in (None, ())}
+    if not (given or is_epic):
         return None
     if "seats" in given:
         if len(given["seats"]) == 1:
             raise GameError("give it for each opponent too, as in --player blue --player red", ("--player",))
         with inside("--player"):
             given["seats"] = [_seat(text, preferences) for text in given["seats"]]
+    preset = epic_game().model_dump() if is_epic else {}
     try:
-        skirmish = Skirmish.model_validate({"seed": random.randint(1, RANDOM_SEED_MAX)} | given)
+        skirmish = Skirmish.model_validate(preset | {"seed": random.randint(1, RANDOM_SEED_MAX)} | given)
     except ValidationError as error:
         field = str(error.errors()[0]["loc"][0])
         raise GameError(problem_of(error), (OPTIONS[field][0] if field in OPTIONS else "--player",)) from None
     if "side_tiles" not in given:
         skirmish = skirmish.with_choice("opponents", skirmish.opponents)
+    elif "seats" not in given:
+        skirmish = skirmish.with_choice("side_tiles", skirmish.side_tiles)
     skirmish = skirmish.with_own_civilisations(preferences.civilisations.bonuses)
     if problem := skirmish.problem():
         raise GameError(problem)

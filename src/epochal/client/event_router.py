@@ -144,7 +144,10 @@ class EventRouter:
             self._menus.key_actions[action]()
 
     def _handle_game_key(self, stroke: KeyStroke, control_event: ControlEvent | None, game_screen: GameScreen) -> None:
-        keys, actions = self._menus.preferences.keys, self._menus.key_actions | game_screen.shortcuts.actions
+        keys, actions = (
+            self._menus.preferences.keys,
+            self._menus.key_actions | game_screen.shortcuts.actions(stroke.modifiers),
+        )
         # Shift varies what a button does, unless the key with Shift has an action of its own.
         has_own_action = stroke.chord in keys.reserved
         if control_event and (control_event.control.hotkey == stroke.chord or not has_own_action):

@@ -124,6 +124,9 @@ class EconomyRules(StrictModel):
     work_reach_tiles: float = Field(ge=0.4, le=10, description="Gap, edge to edge, over which a citizen works")
     next_site_radius_tiles: Tiles = Field(description="How far a citizen looks when a site is used up")
     first_site_radius_tiles: Tiles = Field(0, description="How far it looks for work when it has built a drop-off")
+    find_work_tiles: int = Field(
+        30, ge=1, le=512, description="How far from a town idle citizens find work, if asked to"
+    )
 
 
 class ConstructionRules(StrictModel):

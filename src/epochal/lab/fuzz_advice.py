@@ -80,6 +80,7 @@ class _CommandSchemas:
         fish = self._selectors(ResourceSite, in_water=True)
         yield _form("gather", units=_one_of(self._own(Unit, "fisher")), target=_one_of(fish)) | {"weight": 1.5}
         yield _form("repair", units=citizens, target=self._or_ids([{"player": self._player}]))
+        yield _form("find_work", player=_one_of([self._player]), on=_one_of([True, False])) | {"weight": 0.5}
         yield _form("populate", units=citizens, target=_one_of(homes))
         yield _form("delete", units=_one_of(homes)) | {"weight": 0.5}
 
@@ -129,11 +130,15 @@ class _CommandSchemas:
         upgrades = [name for name in researches if owned & set(rules.researches[name].upgrades)]
         count = {"count": _one_of([2, 3, 9])}
         yield _form("train", count, units=everything, type=_one_of(units)) | {"weight": 2}
+        hundred = {"count": _one_of([100]), "partial": _one_of([True])}
+        yield _form("train", None, units=everything, type=_one_of(units), **hundred) | {"weight": 0.2}
+        yield _form("repeat", {"type": _one_of(units)}, units=everything) | {"weight": 1.5}
+        yield _form("stop_repeating", units=everything) | {"weight": 0.7}
         yield _form("research", units=everything, type=_one_of(researches + 3 * upgrades)) | {"weight": 1.5}
         yield _form("advance", units=everything)
         yield _form("cancel", count, units=self._or_ids([{"player": self._player}]))
         for goal in ({"to": self._point}, {"target": self._or_ids(self._selectors(ResourceSite | Animal | Building))}):
-            yield _form("rally", units=everything, **goal) | {"weight": 0.5}
+            yield _form("rally", {"shared": _one_of(["kind", "military"])}, units=everything, **goal) | {"weight": 0.5}
 
     def _abilities(self) -> Iterator[Schema]:
         placed = [(each.player, each.type) for each in self._layout.placements]

@@ -53,7 +53,10 @@ def _screens() -> dict[str, Document]:
     return {
         "menu": _screen({}, _see("menu/title")),
         "guide": _screen({}, _click("menu/guide"), _see("guide/title")),
+        "large-armies": _screen({}, _click("menu/guide"), _click("guide/large_armies"), _see("large_armies/keys")),
         "setup": _screen({}, _click("menu/skirmish"), _see("setup/title")),
+        "epic": _screen({}, _click("menu/epic"), _see("setup/title")),
+        "battle": _screen({}, _click("menu/battle"), _see("battle/type_1")),
         "civilisations": _screen({}, _click("menu/skirmish"), _click("setup/seat_browse_1"), _see("civilisations/use")),
         "builder": _screen({}, _click("menu/civilisations"), _click("civilisations/new"), _see("builder/bonus_1")),
         "settings": _screen({}, _click("menu/settings"), _see("settings/title")),
@@ -68,6 +71,9 @@ def _screens() -> dict[str, Document]:
         "late-citizens": _screen(late_town, citizens, _see("commands/House")),
         "capitol": _screen(town, *queue),
         "barracks": _screen(town, _at(BARRACKS), _see("commands/Rally")),
+        "repeating": _screen(
+            town, _at(BARRACKS), _click("commands/Spearman"), _click("commands/Repeat", t=0.5), _click("map/work", t=1)
+        ),
         "placing": _screen(
             town, citizens, _click("commands/House"), {"do": "hover", "at": CAPITOL}, _see("prompt/text")
         ),

@@ -68,6 +68,8 @@ class ProductionQueue(StoredModel):
     rally: RallyPoint | None = None
     plane_rallies: dict[str, RallyPoint] = {}
     """At an air base, by the family of the plane. They take the place of `rally`."""
+    repeated: list[str] = []
+    """The units that it trains in turn whenever it is empty. The first is next."""
 
 
 class MultiTargetOrder(StoredModel):
@@ -99,6 +101,10 @@ class PlayerInfo(StoredModel):
     wonder_due_tick: Number | None = None
     """When its side wins by its wonders, if it keeps them."""
     has_resigned: bool = False
+    shared_rallies: dict[str, RallyPoint] = {}
+    """By type of building, the rally point with which a new one starts."""
+    finds_work: bool = False
+    """Whether its idle citizens go and gather by themselves."""
 
 
 class Shell(StoredModel):

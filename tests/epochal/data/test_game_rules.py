@@ -12,6 +12,7 @@ from epochal.data.errors import GameError
 from epochal.data.load import as_tree, check_rules, load_rules, read_layers
 from epochal.data.overrides import override, read
 from epochal.data.tunings import REAL_TUNINGS
+from epochal.lab.engine import EpochalEngine
 from epochal.sim.effects import PLAYER, effects_of
 from epochal.sim.python_state import PlayerInfo
 
@@ -29,6 +30,11 @@ def test_each_real_tuning_passes_the_lint_and_keeps_the_measured_figures(tuning)
         15,
         1.955,
     )
+
+
+def test_the_epic_tuning_builds_on_tournament_and_is_not_called_real():
+    assert read_layers("tunings/epic")[0].set == read_layers("tunings/tournament")[0].set
+    assert [each.name for each in EpochalEngine().describe().tunings if not each.real] == ["epic"]
 
 
 @pytest.mark.parametrize(

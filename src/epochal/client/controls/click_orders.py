@@ -31,7 +31,8 @@ class PendingOrder:
 
     verb: str
     type: str | None = None
-    """The building's type for a build order, an ability's name, or a plane of the family whose rally point is set."""
+    """The building's type for a build order, an ability's name, a plane of the family whose rally point is set, or
+    who shares a rally point."""
     planes: tuple[int, ...] = ()
     """The parked planes to launch. They are not on the map, so they cannot be the selection."""
     storm: int | None = None
@@ -79,6 +80,8 @@ def give_pending_order(
     verb, types = pending_order.verb, session.types
     if verb == "rally":
         _rally(session, position, target, pending_order.type)
+    elif verb == "shared_rally":
+        _rally(session, position, target, shared=pending_order.type)
     elif verb == "steer":
         _steer(session, pending_order.storm, position)
     elif verb == "cast" and pending_order.type:
@@ -188,12 +191,18 @@ def _order_buildings(session: GameSession, position: Position, target: np.void |
         _rally(session, position, target)
 
 
-def _rally(session: GameSession, position: Position, target: np.void | None, plane: str | None = None) -> None:
+def _rally(
+    session: GameSession,
+    position: Position,
+    target: np.void | None,
+    plane: str | None = None,
+    shared: str | None = None,
+) -> None:
     trainers = session.own_selected(session.types.is_trainer)
     if not plane and target is not None and not _is_enemy(session, target) and _work_verb_for(session, target):
-        session.order("rally", trainers, target=int(target["id"]))
+        session.order("rally", trainers, target=int(target["id"]), shared=shared)
     else:
-        session.order("rally", trainers, to=list(clamp_to_map(session, position)), type=plane)
+        session.order("rally", trainers, to=list(clamp_to_map(session, position)), type=plane, shared=shared)
 
 
 def _launch(session: GameSession, planes: tuple[int, ...], position: Position, target: np.void | None) -> None:

@@ -43,8 +43,7 @@ class Shortcuts:
         self._followed: tuple[int, Point] | None = None
         """The id of the entity that the camera follows, and where that last put the camera."""
 
-    @property
-    def actions(self) -> KeyActions:
+    def actions(self, modifiers: Modifiers) -> KeyActions:
         """The actions that apply now, by name. Of two that share a key, the earlier one is run."""
         session, names = self._session, np.array(self._session.type_names)
         buildings = {"town": session.types.is_town, "air base": session.types.is_air_base}
@@ -57,7 +56,9 @@ class Shortcuts:
         only_planes = session.types.is_plane[self._own_units()["type"]].all()
         return {
             **(planes | units if only_planes else units | planes),
-            **{f"go_to_{_snake(name)}": partial(self._go_to, name, mask) for name, mask in buildings.items()},
+            **{
+                f"go_to_{_snake(name)}": partial(self._go_to, name, mask, modifiers) for name, mask in buildings.items()
+            },
             "next_idle_soldier": lambda: self._select_next(session.hud_state.idle_soldiers, "No soldier is idle"),
             "last_alert": self._go_to_alert,
             "follow": self._toggle_following,
@@ -130,8 +131,12 @@ class Shortcuts:
         selected = self._session.selected_entities
         return np.asarray(selected[self._session.is_own(selected, EntityKind.UNIT)])
 
-    def _go_to(self, name: str, types: Columns) -> None:
-        self._select_next(self._own(types), f"You have no {name}")
+    def _go_to(self, name: str, types: Columns, modifiers: Modifiers) -> None:
+        """With Shift, it selects all of them, wherever they are."""
+        if len(own := self._own(types)) and modifiers.shift:
+            self._session.select(own)
+        else:
+            self._select_next(own, f"You have no {name}")
 
     def _go_to_alert(self) -> None:
         if (alert := self._session.last_alert) and alert.notification.position:

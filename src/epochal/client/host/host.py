@@ -7,8 +7,10 @@ from typing import Any
 
 from epochal.client.common.formatting import format_time
 from epochal.client.host import messages, skirmish
+from epochal.client.host.battle_settings import HugeBattle
 from epochal.client.host.first_game import open_first_game
 from epochal.client.host.game import HostedGame, rejection_notification
+from epochal.client.host.huge_battle import open_huge_battle
 from epochal.client.host.map_preview import preview_map
 from epochal.client.host.messages import GameEnded, HostError, HostMessage, HostRequest, Notification
 from epochal.client.host.save_summary import scene_picture
@@ -116,10 +118,9 @@ class GameHost:
             self.open_game(game)
         elif request.game == "first game":
             self.open_game(open_first_game())
-        elif request.game == "huge battle":
-            self.open_game(
-                HostedGame.resumed(Match.begin(*skirmish.open_huge_battle()), ClientSaveState(1, is_revealed=True))
-            )
+        elif isinstance(request.game, HugeBattle):
+            match = Match.begin(*open_huge_battle(request.game))
+            self.open_game(HostedGame.resumed(match, ClientSaveState(1, is_revealed=True)))
         else:
             match = Match.begin(skirmish.open_showcase())
             match.run_to(skirmish.SHOWCASE_TICKS)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from epochal.client.host.battle_settings import HugeBattle
 from epochal.client.host.skirmish_settings import Skirmish
 from epochal.client.world.scene import Land, Scene
 from epochal.data.schema import GameRules
@@ -25,7 +26,7 @@ def no_ids() -> Ids:
 class StartGame:
     """Request: start a new game."""
 
-    game: Skirmish | Literal["first game", "huge battle", "showcase"]
+    game: Skirmish | HugeBattle | Literal["first game", "showcase"]
 
 
 @dataclass(frozen=True)
@@ -313,6 +314,8 @@ class HudState:
     population_limit: int | None = None
     idle_citizens: Ids = field(default_factory=no_ids)
     idle_soldiers: Ids = field(default_factory=no_ids)
+    finds_work: bool = False
+    """Whether idle citizens go and gather by themselves."""
     gatherers: tuple[Ids, ...] = ()
     """By resource."""
     production: tuple[QueueEntry, ...] = ()
@@ -335,6 +338,8 @@ class HudState:
     conditions: tuple[Condition, ...] = ()
     options: tuple[ProductionOption, ...] = ()
     queue: tuple[QueueEntry, ...] = ()
+    repeated: tuple[str, ...] = ()
+    """The units that the selected buildings train again and again."""
     cargo: tuple[CargoEntry, ...] = ()
     stance: int | None = None
     formation: int | None = None

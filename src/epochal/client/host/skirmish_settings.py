@@ -18,6 +18,7 @@ LEVELS: tuple[Level, ...] = get_args(Level)
 TUNINGS = {
     "tournament": "Tournament tuning gives a faster game, and the computer plays it best.",
     "standard": "With standard tuning, gathering is slower and epochs cost more.",
+    "epic": "With epic tuning, gathering and training are ten times as fast. See Large armies in Controls.",
 }
 TEAMS = 4
 WONDERS_MAX = 6
@@ -25,6 +26,7 @@ LAST_EPOCH = 13
 LEAST_SIDE_TILES = {2: 72, 4: 96, 8: 128}
 """The smallest map side for each number of players."""
 SIDE_TILES_MAX = 512
+EPIC_SIDE_TILES, EPIC_OPPONENTS = 320, 5
 RANDOM_SEED_MAX = 99_999
 NO_CIVILISATION, RANDOM_CIVILISATION = "None", "Random"
 Epoch = Annotated[int, Field(ge=0, le=LAST_EPOCH)]
@@ -45,6 +47,12 @@ def _one_of(name: str, choices: Collection[str]) -> str:
 def offered_rules() -> GameRules:
     """Returns the rules whose maps, epochs and civilisations the set-up offers. All the tunings have the same."""
     return load_rules("tournament")
+
+
+def upgrades_up_to(rules: GameRules, epoch: int) -> list[str]:
+    """Returns the upgrades that a player who starts in this epoch already has."""
+    upgrades = [(each.first_epoch, name) for name, each in rules.researches.items() if each.upgrades]
+    return [name for first_epoch, name in sorted(upgrades) if 0 < first_epoch <= epoch]
 
 
 class Seat(BaseModel):
@@ -172,6 +180,12 @@ class Skirmish(BaseModel):
         """Returns a skirmish with the same map and starts, and the defaults for all that does not shape them."""
         seats = tuple(Seat(color=seat.color, team=seat.team) for seat in self.seats)
         return Skirmish().changed(map=self.map, side_tiles=self.side_tiles, seed=self.seed, seats=seats)
+
+
+def epic_game() -> Skirmish:
+    """Returns the settings from which the epic game starts."""
+    chosen = Skirmish(tuning="epic", side_tiles=EPIC_SIDE_TILES, unit_limit=0)
+    return chosen.with_choice("opponents", EPIC_OPPONENTS).with_choice("level", "normal")
 
 
 def _least_side(players: int) -> int:

@@ -86,6 +86,8 @@ class ControlState:
     tooltip: Tooltip | None = None
     payload: Hashable = None
     """Passed to the control's action."""
+    takes_alt: bool = False
+    """Whether its hotkey also works with Alt, which then varies the action."""
 
 
 HudContent = Mapping[str, Mapping[str, ControlState]]

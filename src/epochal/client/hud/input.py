@@ -75,7 +75,8 @@ def key_event(hud: Hud, stroke: KeyStroke) -> ControlEvent | None:
             if steps := {"Up": -1, "Down": 1, "PageUp": -page, "PageDown": page}.get(stroke.name):
                 return _step_selection(control, steps)
     pressed = (each for chord in stroke.chords for each in controls if each.hotkey == chord)
-    return next((ControlEvent(each, "click", stroke.modifiers) for each in pressed), None)
+    varied = (each for each in controls if each.state.takes_alt and f"Alt+{each.hotkey}" == stroke.chord)
+    return next((ControlEvent(each, "click", stroke.modifiers) for each in (*pressed, *varied)), None)
 
 
 def _step_selection(control: DrawnControl, steps: int) -> ControlEvent | None:

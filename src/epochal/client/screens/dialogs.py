@@ -51,6 +51,16 @@ Letter keys\tCommand buttons
 {options}, Escape\tMenu
 {diplomacy}\tDiplomacy
 Settings\tAll keys, to change"""
+LARGE_ARMIES = """\
+# Training
+Shift+{go_to_barracks}\tSelect all your Barracks, and so for other buildings
+Ctrl+click a unit, or Alt+its key\tTrain 100, or as many as you can pay for
+{repeat}\tRepeat the queue, whenever you can pay
+# Rally points, also for buildings that you build later
+{rally_all_of_this_kind}, then a click\tOne for all buildings of the selected kind
+{rally_all_military}, then a click\tOne for all military buildings on land
+# Citizens
+{find_work}, or the Work button\tIdle citizens gather what you have least of"""
 
 
 class Dialog:
@@ -100,8 +110,17 @@ def choice_state(names: Mapping[Any, str], value: object, swatch: Color | None =
     return ControlState(names[value], icon=swatch and Icon(color=swatch), content=rows)
 
 
+def _chords(keys: KeyBindings) -> dict[str, str]:
+    return {name: keys[name] or "No key" for name in ACTIONS}
+
+
+def large_armies_guide(keys: KeyBindings) -> Dialog:
+    text = platform_keys(LARGE_ARMIES.format_map(_chords(keys)))
+    return Dialog("large_armies", lambda: {"keys": ControlState(text)})
+
+
 def guide(keys: KeyBindings) -> Dialog:
-    chords = {name: keys[name] or "No key" for name in ACTIONS}
+    chords = _chords(keys)
     scrolls = [f"scroll_{way}" for way in ("up", "left", "down", "right")]
     are_arrows = all(keys[name] == ACTIONS[name].default for name in scrolls)
     chords["scroll"] = "Arrow keys" if are_arrows else " ".join(chords[name] for name in scrolls)

@@ -12,7 +12,7 @@ from epochal.client.controls import click_orders
 from epochal.client.controls.camera_movement import CameraController
 from epochal.client.controls.mouse import MouseController
 from epochal.client.controls.shortcuts import Shortcuts
-from epochal.client.host.messages import NotificationKind, QueueEntry
+from epochal.client.host.messages import Notification, NotificationKind, QueueEntry
 from epochal.client.hud import theme
 from epochal.client.hud.control_state import ControlState, HudContent, Tooltip
 from epochal.client.hud.hud import DrawnControl
@@ -51,6 +51,10 @@ MESSAGE_COLORS = {
     NotificationKind.CONVERTED: POWER_COLOR,
 }
 SCORE = Tooltip("Score", "A point for every ten resources in your stock, units, buildings, researches and advances.")
+FIND_WORK = Tooltip(
+    "Find work",
+    "While this is on, idle citizens gather the resource that you have least of, at a known site near a town.",
+)
 
 
 class GameScreen:
@@ -79,6 +83,7 @@ class GameScreen:
             "give_tribute": lambda event: press_tribute(session, event),
             "select_gatherers": self._select_gatherers,
             "next_idle": lambda event: self.shortcuts.next_idle(event.modifiers),
+            "toggle_finding_work": lambda _: self._toggle_finding_work(),
             "select_army": lambda _: self.shortcuts.select_army(),
             "toggle_whole_map": lambda _: self.camera_controller.toggle_whole_map(),
             "toggle_diplomacy": lambda _: setattr(session, "open_panel", None if session.open_panel else "diplomacy"),
@@ -168,6 +173,9 @@ class GameScreen:
             states["idle"] = ControlState(
                 f"Idle {format_amount(idle)}", keys["next_idle"], enabled=idle > 0, checked=idle > 0, tooltip=tooltip
             )
+            states["work"] = ControlState(
+                hotkey=keys["find_work"], checked=session.hud_state.finds_work, tooltip=FIND_WORK
+            )
             army = Tooltip("Army", "Select all your soldiers.")
             states["army"] = ControlState(hotkey=keys["select_army"], tooltip=army)
             score = next((each.score for each in session.hud_state.standings if each.number == session.player), 0)
@@ -210,6 +218,13 @@ class GameScreen:
             else:
                 session.select(np.array(payload.buildings))
             session.look_at(session.selected_entities)
+
+    def _toggle_finding_work(self) -> None:
+        is_on = not self.session.hud_state.finds_work
+        self.session.order_as_player("find_work", on=is_on)
+        self.session.notify(
+            Notification("Idle citizens now find work" if is_on else "Idle citizens now wait for orders")
+        )
 
     def _select_gatherers(self, event: ControlEvent) -> None:
         if isinstance(resource := event.control.state.payload, int):

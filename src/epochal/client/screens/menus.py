@@ -14,6 +14,7 @@ from epochal.client.host.skirmish_settings import Skirmish
 from epochal.client.hud.control_state import ControlState
 from epochal.client.preferences.preferences import Preferences
 from epochal.client.screens import dialogs
+from epochal.client.screens.battle_dialog import BattleDialog
 from epochal.client.screens.civilisations.browser import BrowserDialog
 from epochal.client.screens.dialogs import Actions, Dialog, Question
 from epochal.client.screens.file_dialog import FileDialog, Purpose
@@ -48,15 +49,18 @@ class Menus:
         self.preferences = preferences
         self._send, self._folder, self._rng = send, folder, rng
         self._setup: SetupDialog | None = None
+        self._battle = BattleDialog(lambda battle: self.request_game(messages.StartGame(battle)))
         self._is_resigning = False
         self._actions: Actions = {
             "close": lambda _: self.close(),
             "quit": lambda _: setattr(self, "wants_to_quit", True),
             "open_guide": lambda _: self.open_guide(),
+            "open_large_armies": lambda _: self.open(dialogs.large_armies_guide(preferences.keys)),
             "open_settings": lambda _: self.stack.append(SettingsDialog(preferences, scale)),
             "open_civilisations": lambda _: self.open(BrowserDialog(preferences.civilisations, self)),
             "open_keys": lambda _: self.stack.append(KeysDialog(preferences, self.ask)),
-            "open_setup": lambda _: self._open_setup(),
+            "open_setup": lambda _: self._open_setup(is_epic=False),
+            "open_epic": lambda _: self._open_setup(is_epic=True),
             "open_options": lambda _: self.open_options(),
             "open_load": lambda _: self._open_files("Load", lambda path: self.request_game(messages.LoadGame(path))),
             "open_replays": lambda _: self._open_files(
@@ -64,7 +68,7 @@ class Menus:
             ),
             "open_save": lambda _: self._open_files("Save", self._save),
             "start_first_game": lambda _: self.request_game(messages.StartGame("first game")),
-            "start_battle": lambda _: self.request_game(messages.StartGame("huge battle")),
+            "open_battle": lambda _: self.open(self._battle),
             "resign": lambda _: self._resign(),
             "leave": lambda _: self._leave(),
         }
@@ -165,15 +169,18 @@ class Menus:
             "resign": ControlState("Really resign?" if self._is_resigning else None, enabled=is_playing),
         }
 
-    def _open_setup(self) -> None:
+    def _open_setup(self, *, is_epic: bool) -> None:
         if self._setup:
             self._setup.reopen()
         else:
             self._setup = SetupDialog(self.preferences, self, self._send, self._start_skirmish, self._rng)
+        self._setup.set_epic(is_epic=is_epic)
         self.stack.append(self._setup)
 
     def _start_skirmish(self, skirmish: Skirmish) -> None:
         self.request_game(messages.StartGame(skirmish))
+        if self._setup and self._setup.is_epic:
+            return
         try:
             self.preferences.remember(skirmish)
         except GameError as error:

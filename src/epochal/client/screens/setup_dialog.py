@@ -17,6 +17,7 @@ from epochal.client.host.skirmish_settings import (
     WONDERS_MAX,
     Skirmish,
     civilisation_names,
+    epic_game,
     offered_rules,
 )
 from epochal.client.hud import theme
@@ -36,7 +37,7 @@ Choices = dict[str, dict[Any, str]]
 
 
 class SetupDialog(Dialog):
-    """Lets the player choose a `Skirmish`'s settings, starting from those of the last one."""
+    """Lets the player choose a `Skirmish`'s settings, starting from those of the last one or of the epic game."""
 
     def __init__(
         self,
@@ -49,7 +50,9 @@ class SetupDialog(Dialog):
         super().__init__("setup")
         self._preferences, self._navigator, self._send, self._rng = preferences, navigator, send, rng
         self._rules = offered_rules()
-        self.settings = preferences.skirmish
+        self.settings, self.is_epic = preferences.skirmish, False
+        self._other_settings = epic_game()
+        """Those of the epic game while an ordinary skirmish is shown, and the other way round."""
         self._asked: PreviewMap | None = None
         self._shown: tuple[PreviewMap | None, Picture, MapPreview] = None, Picture(None), MapPreview(None)
         """The request that was last answered, with its picture and the answer."""
@@ -74,6 +77,10 @@ class SetupDialog(Dialog):
         if self._seed_is_random:
             self._randomise_seed()
 
+    def set_epic(self, *, is_epic: bool) -> None:
+        if is_epic != self.is_epic:
+            self.settings, self._other_settings, self.is_epic = self._other_settings, self.settings, is_epic
+
     def update(self) -> None:
         """Asks for a preview when the map has changed. A large map takes a while, so it asks for one at a time."""
         wanted = PreviewMap(self._chosen.map_only(), self._preferences.settings.palette)
@@ -89,6 +96,7 @@ class SetupDialog(Dialog):
         settings, is_drawn = self._chosen, self._asked == self._shown[0]
         error = settings.problem() or (self._shown[2].error if is_drawn else None)
         states = {
+            "title": ControlState("Epic game" if self.is_epic else "Skirmish"),
             "seed": ControlState(self._seed, checked=self._seed_is_selected),
             "preview": ControlState(None if is_drawn else "Generating…", content=self._shown[1]),
             "summary": ControlState(f"{WARNING_MARK}{capitalise(error):.200}." if error else self._summary()),

@@ -8,6 +8,7 @@ import numpy as np
 from epochal.data.fields import AIR_BASES, CARRIER_KINDS
 from epochal.data.objects import Unit
 from epochal.data.schema import GameRules
+from epochal.sim.economy.rally_points import military_buildings
 from epochal.sim.state import Columns
 
 
@@ -18,6 +19,7 @@ class TypeMasks:
         self._kinds = [None, *rules.types.values()]
         trainers = {name for unit in rules.units.values() for name in unit.trained_at}
         self.is_trainer = np.array([name in trainers for name in ("", *rules.types)])
+        self.is_military = np.isin(["", *rules.types], list(military_buildings(rules)))
         self.is_citizen, self.is_fisher, self.is_town, self.is_gate, self.is_granary = (
             self._where("role", role.__eq__) for role in ("citizen", "fisher", "town", "gate", "granary")
         )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from epochal.sim.behaviour.rare_events import finish_changes
-from epochal.sim.commands import abilities, construction, diplomacy, production, transport, unit_orders
+from epochal.sim.commands import abilities, construction, diplomacy, production, standing_orders, transport, unit_orders
 from epochal.sim.commands.schema import AnyCommand, AnyPlayerCommand, BaseCommand, UnitCommand
 from epochal.sim.commands.selection import filter_or_reject, select, without_absent
 from epochal.sim.derived_state import refresh_derived_state
@@ -39,6 +39,8 @@ HANDLERS: dict[str, Callable[[GameState, Any, Integers], None]] = {
     "lock": construction.lock,
     "unlock": construction.lock,
     "train": production.train,
+    "repeat": standing_orders.repeat,
+    "stop_repeating": standing_orders.stop_repeating,
     "research": production.research,
     "improve": production.improve,
     "advance": production.advance,
@@ -49,6 +51,7 @@ PLAYER_HANDLERS: dict[str, Callable[[GameState, Any, int], None]] = {
     "tribute": diplomacy.tribute,
     "diplomacy": diplomacy.set_relation,
     "resign": diplomacy.resign,
+    "find_work": standing_orders.find_work,
     "steer": abilities.steer,
 }
 WITH_VISIBILITY: dict[str, Callable[..., None]] = {"build": construction.build, "cast": abilities.cast}

@@ -21,14 +21,16 @@ from epochal.sim.economy.availability import (
     research_time_us,
 )
 from epochal.sim.economy.improvements import enqueue_improvement, next_level, queued_improvements
-from epochal.sim.economy.payments import pay
-from epochal.sim.economy.production import cancel_item, enqueue, queue_of
+from epochal.sim.economy.payments import pay, times_affordable
+from epochal.sim.economy.production import cancel_item, enqueue, queue_of, unit_item
+from epochal.sim.economy.rally_points import military_buildings, of_same_kind, share_rally
 from epochal.sim.kernel.access import find_entity
+from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.records import Integers
 from epochal.sim.kernel.traits import Trait
 from epochal.sim.orders.destinations import most_common
-from epochal.sim.python_state import ProductionItem, RallyPoint
+from epochal.sim.python_state import ProductionItem, ProductionQueue, RallyPoint
 from epochal.sim.rejection import WORLD_FULL, RejectedError
 from epochal.sim.state import GameState
 
@@ -36,22 +38,31 @@ QUEUE_MAX = 1000
 
 
 def train(state: GameState, command: TrainCommand, selected: Integers) -> None:
-    name, player = command.type, owner_of(state, selected)
-    unit = state.rules.units.get(name)
-    if unit is None or not unit.trained_at:
-        raise RejectedError(f"{name} cannot be trained")
-    producers = _producers(state, selected, unit.trained_at, f"{name} is trained", command.count)
-    check_type(state, player, name, unit)
-    if unit.role == "hero" and _hero_count(state, player) + command.count > 1:
+    name, player, count = command.type, owner_of(state, selected), command.count
+    producers = trainers_of(state, selected, name, 1 if command.partial else count)
+    is_hero, item = state.rules.units[name].role == "hero", unit_item(state, player, name)
+    if command.partial:
+        most = 1 if is_hero else min(count, _queue_room(state, producers))
+        # If not even one can be paid for, paying for one gives the reason.
+        count = max(times_affordable(state, player, item.paid, most), 1)
+    if is_hero and _hero_count(state, player) + count > 1:
         raise RejectedError("a player has one hero at a time")
     if not has_room_for(state, player, name):
         limit = state.population_limit(player)
         raise RejectedError(f"the unit limit of {limit} is reached" if state.free_slots else WORLD_FULL)
-    stats = state.stats(player, name)
-    pay(state, player, [amount * command.count for amount in stats.cost])
-    tag = state.add_tag(command.tag)
-    item = ProductionItem(kind="unit", name=name, paid=list(stats.cost), time_us=stats.build_us, tag=tag)
-    _enqueue_all(state, producers, item, command.count)
+    pay(state, player, [amount * count for amount in item.paid])
+    item.tag = state.add_tag(command.tag)
+    _enqueue_all(state, producers, item, count)
+
+
+def trainers_of(state: GameState, selected: Integers, name: str, count: int) -> Integers:
+    """Those of the selection that may train a type now. Their queues must have room for `count` in all."""
+    unit = state.rules.units.get(name)
+    if unit is None or not unit.trained_at:
+        raise RejectedError(f"{name} cannot be trained")
+    producers = _producers(state, selected, unit.trained_at, f"{name} is trained", count)
+    check_type(state, owner_of(state, selected), name, unit)
+    return producers
 
 
 def research(state: GameState, command: ChoiceCommand, selected: Integers) -> None:
@@ -100,12 +111,20 @@ def cancel(state: GameState, command: CancelCommand, selected: Integers) -> None
         queues = [queued_improvements(state, owner_of(state, selected), line) for line in sorted(lines)]
     for queue in filter(None, queues):
         positions = [index for index, item in enumerate(queue.items) if not command.type or item.name in names]
-        for position in reversed(positions[-command.count :]):
-            cancel_item(state, queue, position)
-            cancelled += 1
+        cancelled += _cancel_items(state, queue, positions[-command.count :])
     if not cancelled:
         raise RejectedError(f"no {command.type} is queued" if command.type else "nothing is queued")
     delete(state, command, foundations)
+
+
+def _cancel_items(state: GameState, queue: ProductionQueue, positions: list[int]) -> int:
+    """A type whose last item is cancelled is no longer repeated, or it would be back in the queue at once."""
+    names = {queue.items[position].name for position in positions}
+    for position in reversed(positions):
+        cancel_item(state, queue, position)
+    gone = {state.rules.line_of.get(name) for name in names - {item.name for item in queue.items}}
+    queue.repeated = [name for name in queue.repeated if state.rules.line_of[name] not in gone]
+    return len(positions)
 
 
 def set_rally(state: GameState, command: RallyCommand, selected: Integers) -> None:
@@ -122,17 +141,24 @@ def set_rally(state: GameState, command: RallyCommand, selected: Integers) -> No
     if not (command.to or len(targets)):
         raise RejectedError("the target does not exist")
     positions = np.array([point_in_steps(command.to, state.size)]) if command.to else state.positions(targets)
-    for building in (find_entity(state.world, each) for each in producers.tolist()):
+    buildings = [find_entity(state.world, each) for each in producers.tolist()]
+
+    def rally_for(building: Entity) -> RallyPoint:
         nearest = squared_distances(positions, (building.x, building.y)).argmin()
         x, y = positions[nearest].tolist()
-        queue, rally = (
-            queue_of(state, building),
-            RallyPoint(x=x, y=y, target=0 if command.to else int(targets[nearest])),
-        )
+        return RallyPoint(x=x, y=y, target=0 if command.to else int(targets[nearest]))
+
+    if command.shared:
+        names = of_same_kind(state.rules, {state.type_names[each.type] for each in buildings})
+        names = military_buildings(state.rules) if command.shared == "military" else names
+        share_rally(state, buildings[0].player, names, rally_for(buildings[0]))
+        return
+    for building in buildings:
+        queue = queue_of(state, building)
         if plane:
-            queue.plane_rallies[plane.family] = rally
+            queue.plane_rallies[plane.family] = rally_for(building)
         else:
-            queue.rally, queue.plane_rallies = rally, {}
+            queue.rally, queue.plane_rallies = rally_for(building), {}
 
 
 def _producers(state: GameState, selected: Integers, types: list[str], what: str, count: int) -> Integers:
@@ -141,9 +167,13 @@ def _producers(state: GameState, selected: Integers, types: list[str], what: str
         selected, np.isin(state.column("type", selected), numbers), f"{what} at a {' or '.join(types)}"
     )
     producers = filter_or_reject(producers, state.column("finished", producers) != 0, "the building is not finished")
-    if sum(QUEUE_MAX - _queue_length(state, producer) for producer in producers.tolist()) < count:
+    if _queue_room(state, producers) < count:
         raise RejectedError(f"a building queues at most {QUEUE_MAX:,} items")
     return producers
+
+
+def _queue_room(state: GameState, producers: Integers) -> int:
+    return sum(QUEUE_MAX - _queue_length(state, producer) for producer in producers.tolist())
 
 
 def _queue_length(state: GameState, building: int) -> int:

@@ -101,7 +101,7 @@ class UnloadCommand(BaseCommand):
 class SimpleCommand(BaseCommand):
     """A command with no further arguments."""
 
-    do: Literal["stop", "explore", "delete", "advance", "lock", "unlock"]
+    do: Literal["stop", "explore", "delete", "advance", "lock", "unlock", "stop_repeating"]
 
 
 class BuildCommand(BaseCommand):
@@ -120,7 +120,15 @@ class TrainCommand(BaseCommand):
     do: Literal["train"]
     type: Name
     count: int = Field(default=1, ge=1, le=COUNT_MAX)
+    partial: bool = Field(default=False, description="Whether to queue fewer, if not all can be paid for")
     tag: Name | None = None
+
+
+class RepeatCommand(BaseCommand):
+    """Train a type again and again while the player can pay, or with no `type`, the units that are queued."""
+
+    do: Literal["repeat"]
+    type: Name | None = None
 
 
 class CancelCommand(BaseCommand):
@@ -154,11 +162,16 @@ class RallyCommand(BaseCommand):
     to: Point | None = None
     target: Selector | None = None
     type: Name | None = Field(default=None, description="At an air base, a plane: the point is only for its family")
+    shared: Literal["kind", "military"] | None = Field(
+        default=None, description="For all the player's buildings of these kinds, or all military ones, now and later"
+    )
 
     @model_validator(mode="after")
     def _check_one_goal(self) -> Self:
         if (self.to is None) == (self.target is None):
             raise ValueError("give either `to` or `target`")
+        if self.type and self.shared:
+            raise ValueError("a rally point for one family of planes cannot be shared; leave out `type` or `shared`")
         return self
 
 
@@ -191,6 +204,13 @@ class ResignCommand(PlayerCommand):
     do: Literal["resign"]
 
 
+class FindWorkCommand(PlayerCommand):
+    """Have the player's idle citizens gather the scarcest resource by themselves, or stop that."""
+
+    do: Literal["find_work"]
+    on: bool = True
+
+
 class SteerCommand(PlayerCommand):
     """Send one of the player's storms towards a position."""
 
@@ -213,11 +233,12 @@ UnitCommand = (
     | SimpleCommand
     | BuildCommand
     | TrainCommand
+    | RepeatCommand
     | CancelCommand
     | ChoiceCommand
     | FormationCommand
     | RallyCommand
 )
-AnyPlayerCommand = TributeCommand | DiplomacyCommand | ResignCommand | SteerCommand
+AnyPlayerCommand = TributeCommand | DiplomacyCommand | ResignCommand | FindWorkCommand | SteerCommand
 AnyCommand = UnitCommand | AnyPlayerCommand
 Command = Annotated[AnyCommand, Field(discriminator="do"), BeforeValidator(_fold_verb)]

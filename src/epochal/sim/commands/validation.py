@@ -10,7 +10,18 @@ from epochal.sim.coordinates import point_in_steps
 from epochal.sim.kernel.enums import Formation, Stance
 from epochal.sim.new_game.validation import RESOURCE_NAMES, Vocabulary
 
-IMMEDIATE_COMMANDS = ("stop", "delete", "stance", "lock", "unlock", "cancel", "rally", "improve")
+IMMEDIATE_COMMANDS = (
+    "stop",
+    "delete",
+    "stance",
+    "lock",
+    "unlock",
+    "cancel",
+    "rally",
+    "improve",
+    "repeat",
+    "stop_repeating",
+)
 """The commands that act immediately, and so cannot be queued."""
 FORMATIONS = NameLookup("formation", [formation.name.lower() for formation in Formation])
 STANCES = NameLookup("stance", [stance.name.lower() for stance in Stance])

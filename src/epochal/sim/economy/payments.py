@@ -26,6 +26,11 @@ def check_price(state: GameState, player: int, price: Sequence[int]) -> None:
         raise RejectedError(f"not enough {' or '.join(lacking)}")
 
 
+def times_affordable(state: GameState, player: int, price: Sequence[int], most: int) -> int:
+    stock = state.world.players[player].stock
+    return min([most, *(stock[index] // amount for index, amount in enumerate(price) if amount)])
+
+
 def refund(state: GameState, player: int, paid: Sequence[int]) -> None:
     for index, amount in enumerate(paid):
         state.world.players[player].stock[index] += amount

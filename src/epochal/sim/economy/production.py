@@ -1,15 +1,20 @@
 """The production queues of buildings and carriers.
 
-An item is paid for when queued, and refunded at that price if it is never delivered.
+An item is paid for when queued, and refunded at that price if it is never delivered. A repeating queue pays for
+one unit at a time, whenever it is empty.
 """
+
+from functools import cache, partial
 
 import numpy as np
 
 from epochal.sim.derived_state import refresh_derived_state, refresh_stats
 from epochal.sim.economy.availability import has_room_for, latest_type
-from epochal.sim.economy.payments import refund, write_off
+from epochal.sim.economy.payments import pay, refund, write_off
+from epochal.sim.economy.rally_crowds import stop_in_crowds
+from epochal.sim.economy.rally_points import shared_rally_of
 from epochal.sim.kernel.access import find_entity, has_trait, random_below, site_of, stats_of
-from epochal.sim.kernel.constants import HALF_TILE, NATURE, TICK_US, TILE
+from epochal.sim.kernel.constants import HALF_TILE, NATURE, TICK_US, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EventKind, ResourceFlow, Task
 from epochal.sim.kernel.lifecycle import use_movement_class
@@ -30,7 +35,15 @@ NEVER_US = 2**62
 
 
 def queue_of(state: GameState, building: Entity) -> ProductionQueue:
-    return state.python_state.production_queues.setdefault(building.id, ProductionQueue(player=building.player))
+    queues = state.python_state.production_queues
+    if building.id not in queues:
+        queues[building.id] = ProductionQueue(player=building.player, rally=shared_rally_of(state, building))
+    return queues[building.id]
+
+
+def unit_item(state: GameState, player: int, name: str) -> ProductionItem:
+    stats = state.stats(player, name)
+    return ProductionItem(kind="unit", name=name, paid=list(stats.cost), time_us=stats.build_us)
 
 
 def enqueue(state: GameState, queue: ProductionQueue, item: ProductionItem) -> None:
@@ -54,14 +67,53 @@ def refund_queue(state: GameState, producer: int) -> None:
 
 
 def update_production(state: GameState) -> None:
-    if state.now_us < state.next_due_us:
-        return
-    for building, queue in state.python_state.production_queues.items():
-        while queue.items and queue.due_us <= state.now_us and _deliver(state, building, queue):
+    """A repeating queue is refilled as it runs out. If it has to wait, it is tried again each second."""
+    players = _deliver_due(state) if state.now_us >= state.next_due_us else set()
+    if state.counters.tick % TICKS_PER_S == 0:
+        stop_in_crowds(state)
+        players = {queue.player for queue in state.python_state.production_queues.values() if queue.repeated}
+    for player in sorted(players):
+        refill_queues(state, player)
+
+
+def _deliver_due(state: GameState) -> set[int]:
+    """Returns the players who have a repeating queue that has just run out."""
+    queues, now_us, players = state.python_state.production_queues, state.now_us, set()
+    for building, queue in queues.items():
+        while queue.items and queue.due_us <= now_us and _deliver(state, building, queue):
             finish_first(state, queue)
-    state.next_due_us = min(
-        (each.due_us for each in state.python_state.production_queues.values() if each.items), default=NEVER_US
-    )
+            if queue.repeated and not queue.items:
+                players.add(queue.player)
+    state.next_due_us = min((each.due_us for each in queues.values() if each.items), default=NEVER_US)
+    return players
+
+
+def refill_queues(state: GameState, player: int) -> None:
+    """Give each of the player's empty repeating queues its next unit. The one that has waited longest goes first.
+
+    A resource that one of them lacks is kept from those after it. Otherwise cheap units would use up all the income.
+    """
+    queues = state.python_state.production_queues.values()
+    waiting = [queue for queue in queues if queue.repeated and not queue.items and queue.player == player]
+    stock, lacking = state.world.players[player].stock, set[int]()
+    successor, has_room = cache(partial(_successor, state, player)), cache(partial(has_room_for, state, player))
+    for queue in sorted(waiting, key=lambda each: each.due_us):
+        queue.repeated = [name for name in map(successor, queue.repeated) if name]
+        if not (queue.repeated and has_room(queue.repeated[0])):
+            continue
+        price = dict(enumerate(state.stats(player, queue.repeated[0]).cost))
+        lacking |= {resource for resource, amount in price.items() if amount > stock[resource]}
+        if not any(price[resource] for resource in lacking):
+            item = unit_item(state, player, queue.repeated.pop(0))
+            pay(state, player, item.paid)
+            enqueue(state, queue, item)
+            queue.repeated.append(item.name)
+
+
+def _successor(state: GameState, player: int, name: str) -> str | None:
+    """The type that a repeating queue now trains for this one, or None if the player's epoch no longer offers it."""
+    name = latest_type(state, player, name)
+    return name if state.world.players[player].epoch <= state.rules.units[name].last_epoch else None
 
 
 def finish_first(state: GameState, queue: ProductionQueue) -> ProductionItem:

@@ -76,6 +76,9 @@ def check_names(python_state: PythonState, rules: GameRules) -> None:
             "a wrong number of players": not 1 <= len(python_state.players) <= OWNERS,
             "an unknown research": not researched <= rules.researches.keys(),
             "an unknown item in a queue": any(item.name not in known.get(item.kind, ()) for item in items),
+            "an unknown unit to repeat": any(
+                not {*queue.repeated} <= rules.units.keys() for queue in python_state.production_queues.values()
+            ),
             "an unknown improvement": not lines <= rules.types.keys()
             or any(each.name not in ATTRIBUTES for each in improving),
             "an unknown bonus": any(not {*each.bonuses} <= rules.bonuses.keys() for each in python_state.players),
@@ -260,6 +263,7 @@ def _python_faults(state: GameState) -> Faults:
     books, queues = state.python_state, state.python_state.production_queues
     producers = np.array(list(queues), np.int64)
     rallies = [each for queue in queues.values() for each in (queue.rally, *queue.plane_rallies.values()) if each]
+    rallies += [each for player in books.players for each in player.shared_rallies.values()]
     positions = [(each.x, each.y) for each in rallies]
     for active in books.active_abilities:
         positions += [(each.x, each.y) for each in active.shells]
@@ -268,6 +272,7 @@ def _python_faults(state: GameState) -> Faults:
     owners = [queue.player for queue in queues.values()]
     advances = Counter(queue.player for queue in queues.values() for item in queue.items if item.kind == "epoch")
     trained = [(each, item.name) for each, queue in queues.items() for item in queue.items if item.kind == "unit"]
+    trained += [(each, name) for each, queue in queues.items() for name in queue.repeated]
     return {
         "a queue without its building": (state.column("id", producers) != producers) | (producers == 0),
         "a queue of another player": state.column("player", producers) != owners,

@@ -11,12 +11,11 @@ from PIL import Image
 from epochal.client.host.connections import ProcessConnection
 from epochal.client.host.host import GameHost
 from epochal.client.host.messages import GameOpened, HostError, LeaveGame, LoadGame, SceneReceived, SetSpeed, StartGame
-from epochal.client.host.skirmish import open_huge_battle, open_skirmish
+from epochal.client.host.skirmish import open_skirmish
 from epochal.client.host.skirmish_settings import LEAST_SIDE_TILES, Skirmish
 from epochal.client.hud.tables import load_forms
 from epochal.client.world.scene import Scene
 from epochal.match import saves
-from epochal.match.match import Match
 from epochal.sim.commands.schema import SimpleCommand
 
 CAPITOL = ("blue", "Capitol", [20, 20])
@@ -52,12 +51,6 @@ def test_the_most_crowded_choices_make_a_map(map_type, players, side_tiles):
     chosen = Skirmish(map=map_type, side_tiles=side_tiles, seed=5, first_epoch=13, unit_limit=200)
     definition = open_skirmish(chosen.with_choice("opponents", players - 1))
     assert len(definition.layout.generated_map.towns) == players
-
-
-def test_the_huge_battle_has_fifty_thousand_on_the_march():
-    match = Match.begin(*open_huge_battle())
-    match.step()
-    assert [each.units for each in match.state.world.players][1:3] == [25_000, 25_000] and not match.rejections
 
 
 def test_a_victory_ends_the_game_with_graphs(tmp_path):
@@ -213,6 +206,8 @@ def test_every_event_in_the_tables_has_an_action(tmp_path):
         "load",
         "delete",
         "no",
+        "back",
+        "battle",
         "back",
         "skirmish",
         "seat_browse_1",

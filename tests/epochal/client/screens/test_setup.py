@@ -150,9 +150,38 @@ def test_the_command_line_starts_a_team_game(play):
     assert setup.wonders_to_win == 2
 
 
+def test_the_epic_game_is_a_preset_that_options_change(play):
+    epic = play("--epic")
+    assert (epic.tuning, epic.side_tiles, epic.unit_limit, epic.opponents, epic.level) == ("epic", 320, 0, 5, "normal")
+    small = play("--epic --map-size 96 --map highlands")
+    assert (small.tuning, small.map, small.opponents) == ("epic", "highlands", 3)
+
+
+def test_the_epic_game_leaves_the_last_skirmish_alone(tmp_path):
+    client = ClientDriver(tmp_path)
+    client.press("epic")
+    assert [client.control(name).text for name in ("title", "tuning", "unit_limit")] == ["Epic game", "Epic", "None"]
+    client.press("side_tiles", button=3)
+    client.key("Enter")
+    assert (client.match.definition.tuning, client.match.state.size) == ("epic", [192, 192])
+    client.key("F10", "M", "S")
+    assert client.control("tuning").text == "Tournament" and client.app.menus.preferences.skirmish == Skirmish()
+
+
+def test_the_command_line_starts_a_huge_battle(play):
+    assert play("--huge-battle").soldiers == 50_000
+    battle = play("--soldiers 1000 --epoch 10 --mix marine=4,Bazooka")
+    assert (battle.mix, battle.counts()) == ((("Marine", 4), ("Bazooka", 1)), [400, 100])
+
+
 @pytest.mark.parametrize(
     ("line", "says"),
     [
+        ("--soldiers 5", "--soldiers: should be greater than or equal to 100"),
+        ("--epoch 14", "--epoch: should be less than or equal to 13"),
+        ("--mix Marine", "--mix: epoch 5 has no Marine; it has Ballista"),
+        ("--mix Knigt", "did you mean 'Knight'"),
+        ("--mix Knight=0", "--mix: should be greater than or equal to 1"),
         ("--wonders 7", "--wonders: should be less than or equal to 6"),
         ("--map moon", "--map: should be one of"),
         ("--player blue", "each opponent too"),

@@ -15,6 +15,7 @@ from epochal.client.host.messages import HudState, Ids, Position, PreviewPlaceme
 from epochal.data.fields import RESOURCES
 from epochal.sim.commands.diplomacy import tribute_fee
 from epochal.sim.economy.availability import latest_type
+from epochal.sim.economy.rally_points import shared_rally_of
 from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.constants import SECOND_US, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
@@ -66,12 +67,11 @@ class HudReader:
             state.type_names[each] for each in np.flatnonzero(np.bincount(state.column("type", finished)))
         ]
         queues = state.python_state.production_queues
-        workshops = {
-            each: queues[each] for each in own[state.have_trait(own, Trait.PRODUCES)].tolist() if each in queues
-        }
-        rallies = (
-            rally for each in workshops.values() for rally in (each.rally, *each.plane_rallies.values()) if rally
-        )
+        producers = own[state.have_trait(own, Trait.PRODUCES)].tolist()
+        workshops = {each: queues[each] for each in producers if each in queues}
+        rallies = [rally for each in workshops.values() for rally in (each.rally, *each.plane_rallies.values())]
+        rallies += [shared_rally_of(state, find_entity(state.world, each)) for each in producers if each not in queues]
+        repeated = {name for each in workshops.values() for name in each.repeated}
         hud_state = replace(
             _economy_of(state, player),
             options=ProductionMenu(state, player, self._profiles).options_for(finished_types),
@@ -80,9 +80,10 @@ class HudReader:
             storms=tuple(_storms(state, player)),
             powers=_powers(state, own),
             queue=_queue(state, workshops),
+            repeated=tuple(sorted({latest_type(state, player, name) for name in repeated})),
             cargo=cargo_entries(state, own),
             farm_plots=free_farm_plots(state, player, finished[state.stat("role", finished) == EntityRole.GRANARY]),
-            flags=tuple(dict.fromkeys((each.x / TILE, each.y / TILE) for each in rallies))[:FLAGS_MAX],
+            flags=tuple(dict.fromkeys((each.x / TILE, each.y / TILE) for each in rallies if each))[:FLAGS_MAX],
         )
         if not len(units := own[state.column("kind", own) == EntityKind.UNIT]):
             return hud_state
@@ -107,6 +108,7 @@ def _economy_of(state: GameState, player: int) -> HudState:
         state.population_limit(player),
         idle_citizens=ids[is_idle & (roles == EntityRole.CITIZEN.value)],
         idle_soldiers=ids[is_idle & ((roles == EntityRole.SOLDIER.value) | (roles == EntityRole.HERO.value))],
+        finds_work=state.python_state.players[player].finds_work,
         gatherers=tuple(gatherers[resources == each] for each in range(len(RESOURCES))),
         production=(
             *_queue(state, {building: each for building, each in queues if each.player == player}),

@@ -49,6 +49,25 @@ RALLY = CommandButton(
     "Click where new units should go. Click a resource to have new workers gather it.",
     needs_target=True,
 )
+RALLY_KIND = CommandButton(
+    "shared_rally",
+    "⚐",
+    "Click where all your buildings of this kind should send new units. Those that you build later do the same.",
+    "kind",
+    True,
+    "Rally all of this kind",
+)
+RALLY_MILITARY = CommandButton(
+    "shared_rally",
+    "⚔",
+    "Click where all your military buildings on land should send new units. Those that you build later do the same.",
+    "military",
+    True,
+    "Rally all military",
+)
+REPEAT = CommandButton(
+    "repeat", "↻", "Train the queued units again and again, in all the selected buildings, whenever you can pay."
+)
 BOARD = CommandButton(
     "board", "⇲", "Click a transport or a fortress to go inside, or an air base to land.", needs_target=True
 )
@@ -61,7 +80,7 @@ PLANE_RALLIES = {
         "rally", glyph, f"Click where {planes} should fly once they are ready.", None, True, f"Rally {planes}"
     )
     for family, glyph, planes in (
-        ("aircraft", "⚐", "fighters"),
+        ("aircraft", "➤", "fighters"),
         ("bomber", "✹", "bombers"),
         ("atomic_bomber", "☢", "atomic bombers"),
     )

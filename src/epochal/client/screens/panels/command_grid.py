@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from epochal.client.common.formatting import platform_keys
 from epochal.client.controls import click_orders
 from epochal.client.controls.click_orders import PendingOrder
 from epochal.client.controls.farms_and_gates import make_gate, plant_selected_granaries
@@ -27,7 +28,8 @@ from epochal.sim.kernel.enums import Formation, Stance
 from epochal.sim.state import Columns
 
 SLOTS = 3 * COLUMNS
-SHIFT_COUNT = 5
+SHIFT_COUNT, LARGE_COUNT = 5, 100
+COUNTS_HINT = f"Shift trains {SHIFT_COUNT}, and Ctrl+click or Alt+key {LARGE_COUNT}."
 HINT = """\
 Select soldiers to command them, a citizen to build, or a building to train.
 
@@ -116,13 +118,18 @@ class CommandGrid:
         session = self._session
         # Without the reason, which changes with the stock, the description is found in the cache.
         text = self._describe(replace(option, reason=None))
+        if option.verb == "train" and session.rules.units[option.name].role != "hero":
+            text += f"\n{platform_keys(COUNTS_HINT)}"
+        is_repeated = option.name in session.hud_state.repeated
         return ControlState(
+            "↻" if is_repeated else None,
             hotkey=key,
             icon=icon_of(session, option.name),
             enabled=option.reason is None,
             checked=self._mouse.pending_order == PendingOrder("build", option.name),
             tooltip=Tooltip(option.name, text, option.price, option.reason),
             payload=option,
+            takes_alt=option.verb == "train",
         )
 
     def press(self, event: ControlEvent) -> None:
@@ -140,6 +147,8 @@ class CommandGrid:
             self._mouse.set_pending_order(PendingOrder(payload.verb, payload.type))
         elif payload == buttons.DELETE:
             click_orders.delete(session)
+        elif payload == buttons.REPEAT:
+            session.order("stop_repeating" if session.hud_state.repeated else "repeat", session.selected_producers())
         elif payload == buttons.ALL_FARMS:
             plant_selected_granaries(session)
         else:
@@ -154,7 +163,8 @@ def _turner(*, is_last: bool) -> ControlState:
 
 
 def _use_option(session: GameSession, mouse: MouseController, option: ProductionOption, event: ControlEvent) -> None:
-    own, count = session.own_selected(), SHIFT_COUNT if event.modifiers.shift else 1
+    own, held = session.own_selected(), event.modifiers
+    count = LARGE_COUNT if held.command or held.alt else SHIFT_COUNT if held.shift else 1
     if option.verb == "build" and not session.are_citizens(own).any():
         make_gate(session, option.name)
     elif option.verb == "build":
@@ -163,10 +173,10 @@ def _use_option(session: GameSession, mouse: MouseController, option: Production
         session.order("cancel", session.selected_producers(), type=option.name, count=count)
     elif option.verb == "advance":
         session.order("advance", own)
+    elif option.verb == "train":
+        session.order("train", own, type=option.name, count=count, partial=True)
     else:
-        # One at a time, so that as many are queued as can be paid for.
-        for _ in range(count if option.verb == "train" else 1):
-            session.order(option.verb, own, type=option.name)
+        session.order(option.verb, own, type=option.name)
 
 
 def _is_an_army(session: GameSession) -> bool:
@@ -202,7 +212,9 @@ def _buttons(session: GameSession) -> Iterator[tuple[int, CommandButton]]:
     elif types.is_citizen[own].any():
         last = [buttons.POPULATE, buttons.STOP]
     else:
-        last = [buttons.RALLY, *_plane_rallies(session, own)] if types.is_trainer[own].any() else []
+        if types.is_trainer[own].any():
+            last = [buttons.REPEAT, buttons.RALLY, buttons.RALLY_KIND, *_plane_rallies(session, own)]
+        last += [buttons.RALLY_MILITARY] if types.is_military[own].any() else []
         last += [button for button in offered if button is not buttons.BOARD]
         last += [buttons.STOP] if (types.is_soldier | types.is_fisher)[own].any() else []
         last += [buttons.ALL_FARMS] if types.is_granary[own].any() else []
@@ -228,6 +240,10 @@ def _button_state(session: GameSession, button: CommandButton, pending_order: Pe
     if button.type and not button.needs_target:
         codes, present = (Stance, hud_state.stance) if button.verb == "stance" else (Formation, hud_state.formation)
         is_on = codes[button.type.upper()] == present
+    if button == buttons.REPEAT and (is_on := bool(hud_state.repeated)):
+        tooltip = replace(tooltip, text=f"Repeating: {', '.join(hud_state.repeated)}. Click to stop.")
+    elif button == buttons.REPEAT and not any(each.name in session.rules.units for each in hud_state.queue):
+        tooltip = replace(tooltip, reason="queue a unit first")
     if button == buttons.ALL_FARMS:
         cost = next(each.cost for each in session.rules.buildings.values() if each.role == "farm")
         price = tuple(each * len(hud_state.farm_plots) for each in cost.amounts())
