@@ -132,8 +132,9 @@ class _CommandSchemas:
         yield _form("train", count, units=everything, type=_one_of(units)) | {"weight": 2}
         hundred = {"count": _one_of([100]), "partial": _one_of([True])}
         yield _form("train", None, units=everything, type=_one_of(units), **hundred) | {"weight": 0.2}
-        yield _form("repeat", {"type": _one_of(units)}, units=everything) | {"weight": 1.5}
-        yield _form("stop_repeating", units=everything) | {"weight": 0.7}
+        yield _form("repeat", units=everything, type=_one_of(units))
+        yield _form("repeat", units=everything) | {"weight": 0.3}
+        yield _form("stop_repeating", units=self._or_ids([{"player": self._player}])) | {"weight": 0.5}
         yield _form("research", units=everything, type=_one_of(researches + 3 * upgrades)) | {"weight": 1.5}
         yield _form("advance", units=everything)
         yield _form("cancel", count, units=self._or_ids([{"player": self._player}]))

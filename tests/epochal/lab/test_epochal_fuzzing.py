@@ -28,9 +28,9 @@ from lastro.lab.run.runner import report_nothing
 
 
 def test_a_seeded_batch_finds_nothing_and_reaches_most_of_the_game(command):
-    done = command("lastro", "lab", "fuzz", "--seed", 31, "--runs", 30, "--json")
+    done = command("lastro", "lab", "fuzz", "--seed", 1, "--runs", 60, "--json")
     found = json.loads(done.stdout)
-    assert (done.returncode, found["runs"], found["failures"]) == (0, 30, [])
+    assert (done.returncode, found["runs"], found["failures"]) == (0, 60, [])
     assert set(found["checked"]) == {*INVARIANTS, "calm"}
     coverage = found["coverage"]
     assert all(coverage["commands"][verb]["accepted"] and coverage["commands"][verb]["rejected"] for verb in HANDLERS)
@@ -78,7 +78,7 @@ BUGS = {
     "ranges": [(construction, "pay", pay_on_credit), (workshops, "pay", pay_on_credit)],
     "replay": [(Match, "scheduled_commands", property(cues_with_a_tick_to_each))],
     "save": [(saves, "restore", restore_without_the_queues_alarm)],
-    "calm": [(workshops, "to_microseconds", lambda seconds: round(seconds * 1e9))],
+    "calm": [(workshops, "research_time_us", lambda _, seconds: round(seconds * 1e9))],
 }
 
 

@@ -32,6 +32,8 @@ class Tooltip:
     price: tuple[int, ...] = ()
     reason: str | None = None
     """Why the control is disabled."""
+    hint: str = ""
+    """A last line, which is shown only if there is room."""
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ Settings\tAll keys, to change"""
 LARGE_ARMIES = """\
 # Training
 Shift+{go_to_barracks}\tSelect all your Barracks, and so for other buildings
-Ctrl+click a unit, or Alt+its key\tTrain 100, or as many as you can pay for
+Ctrl+click a button, or Alt+its key\tTrain 100, or as many as you can pay for
 {repeat}\tRepeat the queue, whenever you can pay
 # Rally points, also for buildings that you build later
 {rally_all_of_this_kind}, then a click\tOne for all buildings of the selected kind

@@ -5,11 +5,12 @@ from math import gcd
 
 from epochal.sim.commands.production import trainers_of
 from epochal.sim.commands.schema import FindWorkCommand, RepeatCommand, SimpleCommand
-from epochal.sim.commands.selection import owner_of
+from epochal.sim.commands.selection import filter_or_reject, owner_of
 from epochal.sim.economy.availability import latest_type
 from epochal.sim.economy.production import queue_of, refill_queues
 from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.records import Integers
+from epochal.sim.kernel.traits import Trait
 from epochal.sim.python_state import ProductionQueue
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import GameState
@@ -38,9 +39,8 @@ def repeat(state: GameState, command: RepeatCommand, selected: Integers) -> None
 
 
 def stop_repeating(state: GameState, _: SimpleCommand, selected: Integers) -> None:
-    if not (queues := [queue for queue in _queues(state, selected) if queue.repeated]):
-        raise RejectedError("none of them repeats its queue")
-    for queue in queues:
+    producers = filter_or_reject(selected, state.have_trait(selected, Trait.PRODUCES), "none of them has a queue")
+    for queue in _queues(state, producers):
         queue.repeated = []
 
 

@@ -1,6 +1,6 @@
 """The buttons and keys with which a person runs many buildings and citizens."""
 
-from client_driver import RICH, ClientDriver
+from client_driver import ClientDriver
 
 from epochal.sim.kernel.enums import Task
 
@@ -8,7 +8,7 @@ BARRACKS = (("blue", "Barracks", [16, 16]), ("blue", "Barracks", [50, 16]))
 
 
 def test_one_key_shares_a_hundred_between_all_the_barracks(tmp_path):
-    client = ClientDriver.with_entities(tmp_path, *BARRACKS, stock=dict.fromkeys(RICH, 8000), quick=False)
+    client = ClientDriver.with_entities(tmp_path, *BARRACKS, quick=False)
     client.key("Ctrl+Shift+B")
     button = client.control("Spearman")
     client.key(f"Alt+{button.hotkey}")

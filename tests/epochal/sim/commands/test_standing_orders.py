@@ -81,7 +81,6 @@ def test_a_cheap_unit_does_not_take_all_of_a_small_income():
         ({"do": "repeat"}, "no unit is queued"),
         ({"do": "repeat", "type": "Sargon of Akkad"}, "one hero at a time"),
         ({"do": "repeat", "type": "Clubman"}, "trained at a Barracks"),
-        ({"do": "stop_repeating"}, "none of them repeats"),
     ],
 )
 def test_what_cannot_be_repeated_is_rejected(command, reason):

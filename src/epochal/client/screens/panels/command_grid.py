@@ -118,8 +118,7 @@ class CommandGrid:
         session = self._session
         # Without the reason, which changes with the stock, the description is found in the cache.
         text = self._describe(replace(option, reason=None))
-        if option.verb == "train" and session.rules.units[option.name].role != "hero":
-            text += f"\n{platform_keys(COUNTS_HINT)}"
+        takes_count = option.verb == "train" and session.rules.units[option.name].role != "hero"
         is_repeated = option.name in session.hud_state.repeated
         return ControlState(
             "↻" if is_repeated else None,
@@ -127,9 +126,9 @@ class CommandGrid:
             icon=icon_of(session, option.name),
             enabled=option.reason is None,
             checked=self._mouse.pending_order == PendingOrder("build", option.name),
-            tooltip=Tooltip(option.name, text, option.price, option.reason),
+            tooltip=Tooltip(option.name, text, option.price, option.reason, platform_keys(COUNTS_HINT) * takes_count),
             payload=option,
-            takes_alt=option.verb == "train",
+            takes_alt=takes_count,
         )
 
     def press(self, event: ControlEvent) -> None:

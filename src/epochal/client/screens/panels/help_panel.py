@@ -22,7 +22,10 @@ SLACK_POINTS = 6
 
 def help_form(session: GameSession, tooltip: Tooltip, hotkey: str | None) -> HudContent:
     reason = [f"{WARNING_MARK}{capitalise(tooltip.reason)}."] if tooltip.reason else []
-    form, text = _fitted((*reason, *tooltip.text.splitlines()))
+    paragraphs = (*reason, *tooltip.text.splitlines())
+    form, text = _fitted((*paragraphs, *tooltip.hint.splitlines()))
+    if len(text.splitlines()) <= len(paragraphs):
+        form, text = _fitted(paragraphs)
     states = {"name": ControlState(tooltip.name), "text": ControlState(text)}
     if hotkey:
         states["key"] = ControlState(platform_keys(f"Key: {hotkey}" if len(hotkey) <= len("Alt+A") else hotkey))
