@@ -17,8 +17,8 @@ from lastro.core.job_count import default_jobs
 from lastro.core.names import counted
 from lastro.explore.features import Feature
 from lastro.explore.setup import SearchSetup, Subject
-from lastro.explore.tasks import CONSTANTS_EACH, Finding, Task, TaskResult, constants_in_turn
-from lastro.lab.cases.case import Case
+from lastro.explore.tasks import CONSTANTS_EACH, OPTIONS_EACH, Finding, Task, TaskResult, constants_in_turn
+from lastro.lab.cases.case import ARGUMENTS, Case
 from lastro.lab.engine import ReportProgress
 from lastro.lab.execution.jobs import ExecutionTarget, Job, run_queue
 
@@ -29,6 +29,9 @@ CLUSTER_TASKS = 64
 """The tasks under way at once on a cluster, unless `--jobs` says how many workers it has."""
 EARLY_CONSTANT_TASKS = 12
 """Every other task tries constants, until there have been this many."""
+STALLED_TASKS = 4
+"""After this many tasks without new code, every other task tries options or compared strings in turn. While chance
+still finds new code, it does so in fewer runs."""
 _KINDS: tuple[Literal["mutate", "bisect", "constants"], ...] = ("mutate", "bisect", "constants")
 
 
@@ -81,6 +84,11 @@ class Search:
         self._constant_tasks = -(-len(constants_in_turn(subject.constants)) // CONSTANTS_EACH)
         """How many tasks it takes to try each constant once."""
         self._made = Counter[str]()
+        self._tasks_without_code = 0
+        self._untried_options = deque(range(-(-len(setup.options) // OPTIONS_EACH)))
+        """The numbers of the `options` tasks that are still to make."""
+        self._uncompared = deque(case for case in self._parents if case.sources[ARGUMENTS])
+        """The cases that are still to get a `compared` task."""
 
     def run(self, code: str, reserve_s: Callable[[Corpus], float], report: ReportProgress) -> Corpus:
         """`code` is the programs' fingerprint. It ends early by `reserve_s`, the time that filing will take."""
@@ -116,6 +124,14 @@ class Search:
         if number < len(self._scenarios):
             case = self._scenarios[number][1]
             return Task("observe", self._setup, case, case, known, "", 1, ends_at_s, number)
+        is_in_turn = self._tasks_without_code >= STALLED_TASKS and number % 2 == 0
+        if is_in_turn and self._untried_options:
+            turn = self._untried_options.popleft()
+            case = self._scenarios[turn % len(self._scenarios)][1]
+            return Task("options", self._setup, case, case, known, "", 3 * OPTIONS_EACH, ends_at_s, turn)
+        if is_in_turn and self._uncompared:
+            case = self._uncompared.popleft()
+            return Task("compared", self._setup, case, case, known, "", self._size, ends_at_s)
         is_first_pass = self._made["constants"] < self._constant_tasks
         weights = [60, 25, (20 if is_first_pass else 3) * bool(self._constant_tasks)]
         kind = random.choices(_KINDS, weights)[0]
@@ -137,13 +153,18 @@ class Search:
         corpus.runs += result.runs * (number >= len(self._scenarios))
         corpus.skipped += result.skipped
         corpus.over_limit = corpus.over_limit or result.over_limit
+        self._tasks_without_code += 1
         for finding in result.findings:
             new = finding.features - corpus.known
+            has_new_code = any(each.kind == "code" for each in new)
+            if has_new_code:
+                self._tasks_without_code = 0
             if number < len(self._scenarios):
                 corpus.existing[self._scenarios[number][0]] = finding
             elif new:
                 corpus.findings.append(finding)
                 self._parents.append(finding.case)
+                self._uncompared += [finding.case] * (has_new_code and bool(finding.case.sources[ARGUMENTS]))
                 # Only new code is likely to lead to more new code.
                 self._picks.append(0 if any(each.kind in ("code", "word") for each in new) else 2)
             corpus.known |= new

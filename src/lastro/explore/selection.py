@@ -48,7 +48,7 @@ def select_scenarios(corpus: Corpus, observer: Observer, limit: int, *, adds_ord
         if not is_weak or next(weak_count) < OTHER_WORD_CASES_MAX:
             groups[_group_of(finding), finding.case.texts in similar].append((finding, new))
     batches = [group[at : at + RECORDS_MAX] for group in groups.values() for at in range(0, len(group), RECORDS_MAX)]
-    batches.sort(key=lambda batch: -sum(_WEIGHTS.get(each.kind, 0) for _, new in batch for each in new))
+    batches.sort(key=_worth, reverse=True)
     sorts = [SIMILAR if batch[0][0].case.texts in similar else PATHS for batch in batches]
     joins = (each for sort, batch in zip(sorts, batches, strict=True) for each in _join(sort, batch, observer))
     for joined in joins:
@@ -56,6 +56,12 @@ def select_scenarios(corpus: Corpus, observer: Observer, limit: int, *, adds_ord
             break
         selected += [joined] * all(joined.case.texts != each.case.texts for each in selected)
     return selected + ordinary
+
+
+def _worth(batch: Sequence[tuple[Finding, Features]]) -> tuple[bool, float]:
+    """New code comes first, or a program with many edges would use up the limit on those."""
+    kinds = [each.kind for _, new in batch for each in new]
+    return "code" in kinds, sum(_WEIGHTS.get(kind, 0) for kind in kinds)
 
 
 def find_similar(corpus: Corpus) -> set[object]:

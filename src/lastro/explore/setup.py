@@ -1,7 +1,6 @@
 """What a search knows at its start: the programs, the cases to grow from, their constants, and how to probe them."""
 
 import os
-import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,6 +15,7 @@ from lastro.compare.declared import find_declared
 from lastro.compare.generated_cases import PlainPair, complaints, plain_originals
 from lastro.core.errors import EngineError, LastroError
 from lastro.coverage.model import NoCoverageError
+from lastro.explore.arguments import parse_options
 from lastro.explore.dictionary import find_constants, join_constants
 from lastro.explore.probes.choice import PROBES
 from lastro.explore.probes.interface import Probe
@@ -23,7 +23,6 @@ from lastro.lab.cases.case import STDIN, Case
 from lastro.lab.execution.jobs import EngineLocation
 from lastro.lab.generators.fields import Record, collect_columns
 from lastro.lab.generators.ordinary import words_in
-from lastro.lab.generators.parsing import parse_argument
 from lastro.lab.generators.requests import parse_request, request_of, with_headers_of
 from lastro.lab.plain_programs.crashes import describe_crash
 from lastro.lab.plain_programs.engine import PlainProgramEngine
@@ -192,12 +191,7 @@ class Subject:
         with suppress(EngineError), ProgramRunner(engine.workspace, engine.name) as runner:
             output = runner.run(given).output
             text = (output.stdout + b"\n" + output.stderr).decode(errors="replace")
-        words = [f"-{letter}" for group in re.findall(r"\[-(\w{2,})\]", text) for letter in group]
-        for name, value in re.findall(
-            r"(?<![\w-])(--[A-Za-z][\w-]*|-\w(?!\w))(\[?=| <?[A-Z]{2,}\b| <| [a-z]+\])?", text
-        ):
-            words += [name, f"{name}{'=' * name.startswith('--')}2"] if value else [name]
-        return [parse_argument(0, word) if not word[1:].isdigit() else Record((word,)) for word in dict.fromkeys(words)]
+        return parse_options(text)
 
 
 @lru_cache(maxsize=1)

@@ -1,7 +1,7 @@
 """The work of a worker: to try some cases near one that was kept, and to return those that have new features."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -9,6 +9,7 @@ from itertools import zip_longest
 from random import Random
 from typing import Literal, NamedTuple
 
+from lastro.explore.arguments import with_option, with_string
 from lastro.explore.bisection import Axis, Edge, EdgeFinder
 from lastro.explore.features import Feature, Features
 from lastro.explore.observer import Observation, Observer
@@ -27,7 +28,7 @@ REMAKE_PROBED_SHARE = 0.2
 """Of the tasks, if the remake's probe is slow."""
 SLOW_SCENARIOS_MAX = 100
 """The existing scenarios that are run with the quickest of the slow probes. A slower one gets fewer."""
-CONSTANTS_EACH, AXES_MAX = 3, 6
+CONSTANTS_EACH, OPTIONS_EACH, AXES_MAX = 3, 8, 6
 
 
 class Finding(NamedTuple):
@@ -59,7 +60,7 @@ class TaskResult:
 class Task:
     """A picklable job. Its result depends only on its fields, unless it runs out of time."""
 
-    kind: Literal["observe", "mutate", "bisect", "constants"]
+    kind: Literal["observe", "options", "compared", "mutate", "bisect", "constants"]
     setup: SearchSetup
     parent: Case
     donor: Case
@@ -80,6 +81,10 @@ class Task:
             if self.kind == "observe":
                 is_slow = self.number < SLOW_SCENARIOS_MAX * self.setup.slow_share * 8
                 result.findings += map(Finding.of, filter(None, [observer.observe(self.parent, is_slow=is_slow)]))
+            elif self.kind == "options":
+                result.findings += map(Finding.of, self._try_options(observer))
+            elif self.kind == "compared":
+                result.findings += map(Finding.of, self._try_compared(observer))
             elif self.kind == "mutate":
                 result.findings += map(Finding.of, self._mutate(observer, random))
             else:
@@ -117,6 +122,18 @@ class Task:
                 case = mutator.mutate_case(parent, self.donor)
             if found := observer.observe(case):
                 yield from self._keep(observer, found, random)
+
+    def _try_options(self, observer: Observer) -> Iterator[Observation]:
+        options = self.setup.options[self.number * OPTIONS_EACH :][:OPTIONS_EACH]
+        return _probe_each(observer, (case for each in options for case in with_option(self.parent, each)))
+
+    def _try_compared(self, observer: Observer) -> Iterator[Observation]:
+        """Puts into the arguments each string that decides a branch which no case has taken, once in a search."""
+        observed = observer.observe(self.parent, is_slow=True)
+        for string in observed.compared(observer.known, observer.subject.secrets).strings if observed else ():
+            if observer.runs < self.size and (tried := Feature("hint", "compared", string)) not in observer.known:
+                observer.known.add(tried)
+                yield from _probe_each(observer, with_string(self.parent, string))
 
     def _keep(self, observer: Observer, found: Observation, random: Random) -> Iterator[Observation]:
         """The small cases with its new features. A slow probe is used where that is most likely to show new code."""
@@ -173,6 +190,14 @@ class Task:
                     # The program may count in the units of the field's last digit, such as cents.
                     positions = {int(constant), axis.position_of(constant)} if kind == "number" else {int(constant)}
                     yield from (edge for position in sorted(positions) for edge in finder.test_position(position))
+
+
+def _probe_each(observer: Observer, cases: Iterable[Case]) -> Iterator[Observation]:
+    """Always with the slow probes, since two such cases often print alike and run different code."""
+    for case in cases:
+        if found := observer.observe(case, is_slow=True):
+            observer.known.add(found.hint)
+            yield from isolate(observer, found)
 
 
 def _is_between_refusals(edge: Edge) -> bool:

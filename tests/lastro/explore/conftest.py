@@ -19,7 +19,7 @@ class ExploredPair(ProgramPair):
         return self.json("explore", "--time", 600, "--runs", runs, *options, status=status)
 
     def setups(self, names):
-        return [json.loads((self.root / name).read_text())["setup"] for name in names]
+        return [json.loads((self.root / name).read_text()).get("setup", {}) for name in names]
 
     def lines(self, names):
         inputs = [each.get("input", []) for each in self.setups(names)]

@@ -154,6 +154,38 @@ def test_the_hidden_rules_of_a_stripped_program_are_found(pair, need, monkeypatc
         assert all(each in lines for each in ("QX7-STAFF", "4815.16", "7340000.00", "7340000.01"))
 
 
+def test_a_unit_and_a_date_format_that_a_stripped_program_accepts_are_found(pair, need):
+    need("qemu-x86_64")
+    pair.write(
+        "old.c",
+        """#define _GNU_SOURCE
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+int main(int count, char **words) {
+    char *end;
+    struct tm day;
+    if (count != 2) return 1;
+    long size = strtol(words[1], &end, 10);
+    if (strptime(words[1], "%d/%b", &day)) puts("a day");
+    else if (size && *end == 'Q') puts("quarters");
+    else puts("plain");
+}
+""",
+    )
+    subprocess.run([need("cc"), "-O1", "-s", "-o", "old", "old.c"], check=True)
+    found = pair.programs("./old", "echo plain", [], arguments=["12"]).explore(250, status=1)
+    words = [word for each in pair.setups(found["added"]) for word in each.get("arguments", ())]
+    assert "29/Feb" in words and any(re.fullmatch(r"\d+Q", each) for each in words)
+
+
+def test_each_option_is_tried_in_place_of_the_arguments(pair):
+    script = 'case "$*" in --help) echo "[-d yyyy-mm]";; -d????-??) echo {};; *) echo other;; esac'
+    pair.set_up(script.format("month"), script.format("year"), setup={"arguments": ["a", "b", "c"]})
+    found = pair.explore(200, "--options", status=1)
+    assert ["-d2024-02"] in [each["arguments"] for each in pair.setups(differences(found))]
+
+
 def test_an_unusual_value_in_python_is_found_from_what_it_is_compared_with(pair):
     program = "import sys\nfor line in sys.stdin:\n    print(line.strip() {} 'ko'[::-1] + 'ay')\n"
     pair.write("old.py", program.format("=="))

@@ -4,8 +4,10 @@ from types import SimpleNamespace
 
 from lastro.explore.features import Feature
 from lastro.explore.search import Corpus
-from lastro.explore.selection import find_similar
+from lastro.explore.selection import find_similar, select_scenarios
 from lastro.explore.tasks import Finding
+from lastro.lab.cases.case import ARGUMENTS, STDIN, Case
+from lastro.lab.generators.fields import Record
 
 
 def finding(name, code, *words, differs=True):
@@ -28,3 +30,13 @@ def test_a_case_that_adds_code_to_a_simpler_difference_is_similar_unless_it_has_
 
 def test_where_nothing_agrees_no_code_is_suspected():
     assert not find_similar(Corpus(findings=[finding("one", "a"), finding("other", "ab")]))
+
+
+def test_new_code_is_filed_before_a_case_with_more_features_of_other_kinds():
+    features = {"edges": [Feature("edge", each) for each in "abc"], "code": [Feature("code", "a")]}
+    findings = [
+        Finding(Case({ARGUMENTS: (Record((name,)),), STDIN: ()}), frozenset(each), False, False)
+        for name, each in features.items()
+    ]
+    (selected,) = select_scenarios(Corpus(findings=findings), None, 1, adds_ordinary=False)
+    assert selected.case == findings[1].case
