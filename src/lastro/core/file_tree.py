@@ -30,11 +30,13 @@ def scan(root: Path, prefix: str = "", *, skip: Callable[[str], bool] = lambda _
     return {below + name: each for below, stamps in walk(root, prefix, skip=skip) for name, each in stamps.items()}
 
 
-def walk(root: Path, prefix: str, *, skip: Callable[[str], bool]) -> Iterator[tuple[str, dict[str, Stamp]]]:
+def walk(
+    root: Path, prefix: str, *, skip: Callable[[str], bool], on_follow: Callable[[str], None] = lambda _: None
+) -> Iterator[tuple[str, dict[str, Stamp]]]:
     """Yield each folder's path (with `prefix` and a final slash) and its entries' stamps.
 
     Tool caches and version control folders are left out, and so is each folder for which `skip` is true. A symbolic
-    link that leads out of `root` is followed, unless `is_kept_as_link`.
+    link that leads out of `root` is followed, unless `is_kept_as_link`, and `on_follow` gets its path.
     """
     real_root = root.resolve()
     waiting: list[tuple[str, str, bool, tuple[Path, ...]]] = [(str(root), prefix, False, (real_root,))]
@@ -53,6 +55,7 @@ def walk(root: Path, prefix: str, *, skip: Callable[[str], bool]) -> Iterator[tu
                     if any(earlier.is_relative_to(path.resolve()) for earlier in followed):
                         continue  # Following it would loop.
                     status, chain = path.stat(), (*followed, path.resolve())
+                    on_follow(below + name)
             except (OSError, RuntimeError):
                 continue
             if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):

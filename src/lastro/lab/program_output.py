@@ -24,6 +24,8 @@ IF_SAME, IF_LINKED, IF_GROWN = "the same content from before", "the file in its 
 TERMINAL, OTHER_TIME_ZONE, OTHER_XDG_FOLDERS = "terminal", "time_zone", "xdg_folders"
 HIDDEN_FILES, USED_DATABASE, LINKS = "hidden_files", "used_database", "links"
 """The other conditions under which a program may be run. Each is also a value of `ignore`."""
+OPTIONAL_FILES = "optional_files"
+"""The subject of a doubt about a file that only the user has, and a value of `ignore`."""
 OWN_CODE = "own_code"
 """The subject of a doubt about which code a remake has run."""
 COLUMN, VIEW = "column ", "view"
@@ -33,7 +35,10 @@ LENGTH = "content-length"
 """The header that is kept only for a HEAD request, whose answer has no body to show it."""
 RUNS_MAX = 8
 """The most runs in a row, each on the files that the last has left."""
-_ROWS, _OPTIONAL = ("unchanged", "added", "removed"), ("responses", "database", "variant", "conditions", "doubts")
+_ROWS, _OPTIONAL = (
+    ("unchanged", "added", "removed"),
+    ("responses", "database", "variant", "conditions", "doubts", "sources_read"),
+)
 
 
 @dataclass(frozen=True)
@@ -133,6 +138,8 @@ class ProgramOutput:
     """The files outside its private folder that it is known to have changed. The workspace's have relative names."""
     doubts: Mapping[str, str] | None = None
     """By subject, what it does that keeps equal output from being a pass, and the remedy."""
+    sources_read: Sequence[str] | None = None
+    """The files that the scenario's input comes from, and that it opened unasked. None if that is not known."""
 
     @property
     def contents(self) -> list[bytes]:

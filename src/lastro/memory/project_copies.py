@@ -29,12 +29,13 @@ class ProjectCopy:
     """
 
     def __init__(self, source: Path, folder: Path) -> None:
-        """`source` is the root of the user's project."""
-        self.source, self.folder = source, folder
-        self.repository = repository_of(source)
+        """`source` is the root of the user's project. The copy is made inside `folder`."""
+        self.source, self.repository = source, repository_of(source)
         self.source_top = self.repository or source.resolve()
         """The user's folder that corresponds to `folder`."""
-        self.root = folder / source.resolve().relative_to(self.source_top)
+        # A program may use the name of its folder.
+        self.folder = folder / self.source_top.name
+        self.root = self.folder / source.resolve().relative_to(self.source_top)
 
     def fill_from_working_tree(self) -> None:
         copy_working_tree(self.source_top, self.folder)

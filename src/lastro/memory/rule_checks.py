@@ -79,8 +79,7 @@ def _check_rule(knowledge: KnowledgeStore, rule: Rule) -> tuple[str, str, str]:
 def _run(knowledge: KnowledgeStore, rule: Rule, example: Mapping[str, str]) -> tuple[int | None, str]:
     """The check's exit status and output. Each run has a new copy, so files left by one run cannot affect another."""
     with tempfile.TemporaryDirectory(prefix="lastro-rule-") as scratch:
-        name = (project_copies.repository_of(knowledge.root) or knowledge.root.resolve()).name
-        copy = project_copies.ProjectCopy(knowledge.root, Path(scratch).resolve() / name)
+        copy = project_copies.ProjectCopy(knowledge.root, Path(scratch).resolve())
         # The copy is a repository of its own, so that a check's git commands cannot reach the user's.
         clone = "clone", "--quiet", "--shared", "--no-checkout", ".", str(copy.folder)
         has_git = project_copies.git(copy.source_top, *clone) is not None

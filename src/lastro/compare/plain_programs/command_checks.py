@@ -3,13 +3,13 @@
 import glob
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from lastro.core.errors import BadInputError
-from lastro.core.file_tree import digest_of_file
+from lastro.core.file_tree import VIRTUALENV_MARKER, digest_of_file, scan
 from lastro.core.workspace import Workspace
 from lastro.lab.plain_programs.crashes import describe_refusal, is_only_an_error
 from lastro.lab.program_output import ProgramOutput
@@ -24,6 +24,7 @@ from lastro.lab.provenance.engine_files import (
     is_installed,
     is_source_of_a_build,
     matches_any,
+    read_start,
 )
 from lastro.lab.run.scenario_discovery import find_scenarios
 from lastro.lab.scenario.model import Scenario
@@ -31,7 +32,20 @@ from lastro.lab.trace.file import is_trace
 
 _PYTHON_ARCHIVES = (".pyz", ".pyzw", ".pex", ".zip", ".whl", ".egg")
 NAME_LENGTH_MAX = 200
+CHECKOUT_S = 1
+"""A checkout writes its files in any order, within about this time."""
+_INCLUDES = re.compile(
+    rb'(?im)^[^a-z\n]*(?:pub )?(?:include|import|copy|use|using|mod|embed)\b(.*)|include_\w+!(.*)|^\s*"([\w./-]+)"$'
+)
+_IMPORTED_BY_FOLDER = (".go", ".java", ".cs", ".rs")
 _TEST, _ORIGINAL = re.compile(r"(?i)(^|[_.-])tests?([_.-]|$)"), re.compile(r"(?i)legacy|orig|old")
+
+
+def _is_included(file: Path, names: Collection[str], words: Collection[str]) -> bool:
+    """Whether lines that include code name the file, its module or its package."""
+    modules = file.stem, *[file.parent.name] * (file.suffix in _IMPORTED_BY_FOLDER)
+    is_module = any(each.casefold() in words for each in modules) and is_source_of_a_build(file.name)
+    return file.name.casefold() in names or (is_module and not _TEST.search(file.stem))
 
 
 @dataclass(frozen=True)
@@ -124,8 +138,8 @@ class CommandChecks:
         used = [workspace.root / name for name in code_files_of(workspace, entry) if Path(name) not in theirs]
         own = [each for each in used if not (each.is_symlink() or is_installed(each.as_posix()))]
         for program in (each for each in own if is_compiled(each) or each.suffix in TRANSPILED_SUFFIXES):
-            # A checkout writes its files in any order.
-            newer = (each for each in self._sources_of(program) if each.stat().st_mtime > program.stat().st_mtime + 2)
+            built_s = program.stat().st_mtime + CHECKOUT_S
+            newer = (each for each in self._sources_of(program) if each.stat().st_mtime > built_s)
             for source in [each for each in newer if all(each.stem != other.stem for other in theirs)][:1]:
                 yield f"{workspace.name_of(source)} is newer than the remake; build that, or give it a `build`"
         for archive in (name for name in sorted(files_used_by(workspace, entry)) if name.endswith(_PYTHON_ARCHIVES)):
@@ -144,7 +158,10 @@ class CommandChecks:
                     yield from map(self.workspace.name_of, newer)
 
     def _sources_of(self, program: Path) -> list[Path]:
-        """Those beside the program, in a `src` folder above it, or else in any folder that is not the original's."""
+        """Those beside the program, in a `src` folder above it, or else in any folder that is not the original's.
+
+        With them come the files that they include.
+        """
         assert self.workspace
         root = self.workspace.root
         folders = [each for each in program.parents if each.is_relative_to(root)]
@@ -157,7 +174,28 @@ class CommandChecks:
             for each in root.glob("*/*")
             if is_source_of_a_build(each.name) and not _ORIGINAL.search(each.parent.name)
         ]
-        return sorted(each for each in sources if each.is_file() and not _TEST.search(each.stem))
+        return sorted(self._with_included({each for each in sources if each.is_file() and not _TEST.search(each.stem)}))
+
+    def _with_included(self, sources: Collection[Path]) -> set[Path]:
+        """Files are matched by name in any folder, since the compiler's search path is not known."""
+        assert self.workspace
+        root, found, added = self.workspace.root, set(sources), set(sources)
+        names = (
+            scan(root, skip=lambda name: is_installed(f"{name}/") or (root / name / VIRTUALENV_MARKER).is_file())
+            if sources
+            else {}
+        )
+        files = [root / name for name in names if not _ORIGINAL.search(name.rpartition("/")[0])]
+        while added:
+            lines = b" ".join(part for each in added for parts in _INCLUDES.findall(read_start(each)) for part in parts)
+            text = lines.decode(errors="replace").casefold()
+            words, whole = (
+                set(re.findall(r"(?<![\w-])[\w-]+(?![\w-]|\.h)", text)),
+                set(re.findall(r"[\w.-]+\.\w+", text)),
+            )
+            added = {each for each in files if _is_included(each, whole, words) and each.is_file()} - found
+            found |= added
+        return found
 
     def withheld(self) -> list[str]:
         """The original's files that are kept out of the remake's folder."""

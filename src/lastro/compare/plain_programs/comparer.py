@@ -43,6 +43,7 @@ from lastro.lab.program_output import (
     IF_SAME_SIZE,
     LINKS,
     MODIFIED,
+    OPTIONAL_FILES,
     OTHER_TIME_ZONE,
     OTHER_XDG_FOLDERS,
     OWN_CODE,
@@ -64,7 +65,6 @@ MASKED_BYTES_MAX = 2**24
 FILE, CRASH, EXIT = "file", "crash", "the exit status"
 SECOND_RUN, SECOND_RUN_FILES = "second run", "the files of a second run"
 REPEAT = "repeated run"
-OPTIONAL_FILES = "optional_files"
 _IGNORED_ATTRIBUTES = {
     "times": [MODIFIED, FOLDER_MODIFIED, IF_SAME],
     "existing_files": [IF_PRESENT, IF_SAME_SIZE, IF_BESIDE, IF_ABSENT, IF_SAME, IF_LINKED, IF_GROWN],
@@ -286,6 +286,11 @@ class ProgramComparer:
         if (names_file or self.names_input) and original.has_read_stdin is False and remake.has_read_stdin:
             sentence = f"the remake read stdin, and the original only the file {INPUT_WORD}"
             self.facts["input"] = BooleanAspect(what="input", within=False, diagnosis=[sentence])
+        opened = [name for name in remake.sources_read or () if name not in (original.sources_read or ())]
+        is_known = original.sources_read is not None or (original.has_read_stdin and not remake.has_read_stdin)
+        if opened and is_known and not original.input_unread:
+            sentence = f"the remake opened {opened[0]} by its name, but that only holds this scenario's input"
+            self.facts["input"] = BooleanAspect(what="input", within=False, diagnosis=[sentence])
 
     def _compare_redirection(self, original: ProgramOutput, remake: ProgramOutput) -> None:
         if (
@@ -381,7 +386,8 @@ class ProgramComparer:
             for subject, doubt in (output.doubts or {}).items():
                 if subject not in settled and not (subject.startswith("/") and matches_any(subject, ignored_files)):
                     yield f"the {side} {doubt}"
-        for name, is_read in () if OPTIONAL_FILES in ignored else original.optional_reads.items():
+        is_settled = OPTIONAL_FILES in (*ignored, *(original.doubts or ()))
+        for name, is_read in () if is_settled else original.optional_reads.items():
             if is_read and name.startswith("~/") and Path(name).expanduser().is_file():
                 remedy = f'give it in a scenario\'s `setup.files`, or add `ignore = ["{OPTIONAL_FILES}"]`'
                 yield f"the original reads {name}, which you have and its private home folder lacks; {remedy}"

@@ -30,7 +30,7 @@ _IGNORED = {
     "xdg_folders": "the output with other XDG folders is not compared",
     "hidden_files": "what is done with the files in folders such as .git is not compared",
     "links": "what is done with links that lead out of the workspace is not compared",
-    "optional_files": "which absent files of settings would be read is not compared",
+    "optional_files": "what is done with absent settings, or with files that only the user has, is not compared",
     "schema": "column types, constraints, indices, triggers and views are not compared",
     "used_database": "what a second run does with the database of the first is not compared",
 }

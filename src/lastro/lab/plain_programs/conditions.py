@@ -9,21 +9,17 @@ import posixpath
 import re
 import stat
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+from lastro.core.file_tree import VIRTUALENV_MARKER
+from lastro.lab.plain_programs.first_run import FirstRun
+from lastro.lab.plain_programs.folder_contents import LISTS_FOLDERS, FolderContents
 from lastro.lab.plain_programs.process import EARLIER_CONTENT
 from lastro.lab.plain_programs.run_folder import HOME, SHOWN_TOP, XDG_FOLDERS
-from lastro.lab.plain_programs.runner import (
-    LISTS_FOLDERS,
-    ProgramInput,
-    ProgramResult,
-    ProgramRunner,
-    code_of_counterparts,
-)
+from lastro.lab.plain_programs.runner import ProgramInput, code_of_counterparts
 from lastro.lab.program_output import (
     HIDDEN_FILES,
     LINKS,
@@ -34,10 +30,17 @@ from lastro.lab.program_output import (
     ProgramOutput,
     WrittenFile,
 )
-from lastro.lab.provenance.engine_files import is_code, read_start
+from lastro.lab.provenance.engine_files import (
+    files_named_by_engine,
+    files_withheld_from,
+    is_code,
+    is_installed,
+    read_start,
+)
 
 STAND_INS_MAX = 20
 LINKED_FILES_MAX = 200
+SAMPLE_BYTES_MAX = 2**16
 TIME_ZONE = "America/St_Johns"
 """It is no whole number of hours from UTC, and has summer time."""
 _ZONE_FILES = Path("/usr/share/zoneinfo")
@@ -63,23 +66,18 @@ _NAME_OF_SETTINGS = re.compile(
 )
 _READ_BY_INTERPRETERS = {"pyvenv.cfg", "pyproject.toml", "Cargo.toml"}
 _HIDDEN_FOLDERS = (".git", ".hg", ".svn", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache")
+_USUAL_FILES = {".git": ("HEAD", "config", "hooks/pre-commit.sample", "objects/pack/earlier.pack")}
+_IN_ENVIRONMENT = (VIRTUALENV_MARKER, "lib/site-packages/earlier.py")
 _HIDDEN_FILE = ".DS_Store"
 _FOLDER_IN_GIT = re.compile(rb"\.git[\"', /]{1,5}(hooks|info)\b")
 
 
 class Conditions:
-    """The runs under other conditions for one input. `run` gives None if the program exceeds a limit."""
+    """The runs under other conditions for one input."""
 
-    def __init__(
-        self,
-        runner: ProgramRunner,
-        given: ProgramInput,
-        first: ProgramResult,
-        code: bytes,
-        run: Callable[[ProgramInput], ProgramResult | None],
-    ) -> None:
-        self._runner, self._given, self._first, self._run = runner, given, first, run
-        self._code = b" ".join([code, code_of_counterparts(runner.workspace, runner.engine)])
+    def __init__(self, first: FirstRun) -> None:
+        self._runner, self._given, self._first, self._run = first.runner, first.given, first.result, first.run_again
+        self._code = b" ".join([first.code, code_of_counterparts(first.runner.workspace, first.runner.engine)])
 
     def find_outputs(self) -> dict[str, ProgramOutput | None]:
         """By condition, the output if it is not that of the first run, or None if it is not known."""
@@ -123,45 +121,86 @@ class Conditions:
             yield OTHER_XDG_FOLDERS, replace(given, variables=folders, left=made)
         if links := self._links():
             yield LINKS, replace(given, left=links)
-        in_git = [f".git/{each.decode()}/earlier" for each in _FOLDER_IN_GIT.findall(code)]
-        if stand_ins := [*self._hidden_files(), *in_git]:
-            yield HIDDEN_FILES, replace(given, files={**given.files, **dict.fromkeys(stand_ins, EARLIER_CONTENT)})
+        in_git = {f".git/{each.decode()}/earlier": EARLIER_CONTENT for each in _FOLDER_IN_GIT.findall(code)}
+        if stand_ins := self._hidden_files() | in_git:
+            yield HIDDEN_FILES, replace(given, files={**stand_ins, **given.files})
         if database := self._first.database_files:
             yield USED_DATABASE, replace(given, files={**given.files, **database})
 
     def _links(self) -> dict[str, WrittenFile]:
-        """Links again, to copies in the home folder, for those out of the workspace that a listing has met."""
-        contents, read, root = self._first.contents, set(self._first.read or ()), self._runner.workspace.root
-        if not (contents and _has_any(LISTS_FOLDERS, self._code)):
+        """Links again, to copies in the home folder, for those that lead out of the workspace."""
+        contents, workspace = self._first.contents, self._runner.workspace
+        if not (contents and contents.followed_links):
             return {}
-        listed = (each for name in (".", *read) if not name.startswith("../") for each in _links_in(root / name))
-        names = sorted(name for each in listed if contents.has(name := each.relative_to(root).as_posix()))
-        followed = [name for name in names if not stat.S_ISLNK(contents.stamps[contents.key(name)][0])]
+        links, root = [name for name in contents.followed_links if not is_installed(f"{name}/")], workspace.root
+        outer = [name for name in links if contents.has(name) and set(links).isdisjoint(map(str, Path(name).parents))]
+        # A script may find its modules from its link's target, beside which they would be missing.
+        named = {
+            name for each in workspace.settings.engines.values() for name in files_named_by_engine(workspace, each)
+        }
+        # Each side would name a file that it writes there differently.
+        kept = {*self._first.output.files, *self._given.files, *(name for name in named if is_code(root / name))}
         left: dict[str, WrittenFile] = {}
-        for name in (name for name in followed[:STAND_INS_MAX] if name not in self._given.files):
+        for name in outer[:STAND_INS_MAX]:
             inner = [name, *sorted(map(contents.name, contents.stamps.below(contents.key(name))))]
-            # Of a part, the two sides may each miss another file. What is written there would be named differently.
-            if len(inner) > LINKED_FILES_MAX or not self._first.output.files.keys().isdisjoint(inner):
+            # Of a part, the two sides may each miss another file.
+            if len(inner) > LINKED_FILES_MAX or not kept.isdisjoint(inner):
                 continue
             for each in inner:
-                is_folder = (root / each).is_dir()
-                left[f"~/linked/{each}"] = WrittenFile("folder" if is_folder else "file", read_start(root / each))
+                mode = "755" if contents.stamps[contents.key(each)][0] & stat.S_IXUSR else None
+                left[f"~/linked/{each}"] = WrittenFile(
+                    "folder" if (root / each).is_dir() else "file", read_start(root / each), mode
+                )
             left[name] = WrittenFile("link", b"%s/%s/linked/%s" % (SHOWN_TOP, HOME.encode(), os.fsencode(name)))
         return left
 
-    def _hidden_files(self) -> list[str]:
-        """Files for the folders that a copy lacks and the code names. They are named like those that the run used."""
-        code, first, root = self._code, self._first, self._runner.workspace.root
-        folders = [each for each in _HIDDEN_FOLDERS if re.search(re.escape(each).encode() + rb"\b", code)]
-        if not ((folders or _HIDDEN_FILE.encode() in code) and _has_any(LISTS_FOLDERS, code) and first.contents):
-            return []
-        words = {os.fsdecode(each) for each in re.findall(rb"[\w./-]{1,200}", first.output.stdout)}
-        used = [name for name in sorted({*words, *(first.read or ())}) if first.contents.has(name)]
-        data = [name for name in used if (root / name).is_file() and not is_code(root / name)]
-        names = sorted({"earlier", *map(posixpath.basename, data[:STAND_INS_MAX])})
-        paths = [os.fsdecode(each) for each in re.findall(rb"(?<![\w/$}])(?:\w[\w-]*/)+__pycache__", code)]
-        files = [f"{folder}/{name}" for folder in (*folders, *paths[:STAND_INS_MAX]) for name in names]
-        return files + [_HIDDEN_FILE] * (_HIDDEN_FILE.encode() in code)
+    def _hidden_files(self) -> dict[str, bytes]:
+        """Files for the folders that a copy lacks, if the run would have met them or the code names them.
+
+        They are not the user's own, since those of `.git` change with each commit and a recording must stay valid.
+        """
+        code, first, contents = self._code, self._first, self._first.contents
+        if not contents:
+            return {}
+        may_list = _has_any(LISTS_FOLDERS, code)
+        # Python lists its script's folder in every run.
+        is_python = b"python" in self._runner.mentions.partition(b" ")[0]
+        has_listed_root = may_list if first.read is None else first.has_listed_root and (may_list or not is_python)
+        listed = {*(first.read or ()), *[""] * has_listed_root}
+        environments = [name for name in contents.environments if posixpath.dirname(name) in listed]
+        named = [each for each in _HIDDEN_FOLDERS if may_list and re.search(re.escape(each).encode() + rb"\b", code)]
+        paths = re.findall(rb"(?<![\w/$}])(?:\w[\w-]*/)+__pycache__", code)[:STAND_INS_MAX] if may_list else []
+        folders = {*named, *map(os.fsdecode, paths), *environments, *[".git"] * has_listed_root}
+        samples, files = self._sample_files(contents) if folders else {}, dict[str, bytes]()
+        for folder in sorted(folders):
+            usual = _IN_ENVIRONMENT if folder in environments else _USUAL_FILES.get(folder, ())
+            files |= {
+                f"{folder}/{name}": each for name, each in (samples | dict.fromkeys(usual, EARLIER_CONTENT)).items()
+            }
+        return files | ({_HIDDEN_FILE: EARLIER_CONTENT} if may_list and _HIDDEN_FILE.encode() in code else {})
+
+    def _sample_files(self, contents: FolderContents) -> dict[str, bytes]:
+        """Files like those that a listing may select: the data that the run printed, and one for each suffix.
+
+        Both sides must get the same, so they do not depend on what either has read.
+        """
+        root, withheld = self._runner.workspace.root, files_withheld_from(self._runner.workspace, self._runner.engine)
+        words = {
+            os.fsdecode(each) for each in re.findall(rb"[\w./-]{1,200}", self._first.output.stdout[:SAMPLE_BYTES_MAX])
+        }
+        data = [
+            name
+            for name in sorted(words)
+            if contents.has(name) and (root / name).is_file() and not is_code(root / name)
+        ]
+        suffixes = sorted({posixpath.splitext(name)[1] for name in (*contents.stamps, *withheld)})[: 5 * STAND_INS_MAX]
+        samples = {
+            posixpath.basename(name): read_start(root / name)[:SAMPLE_BYTES_MAX] for name in data[:STAND_INS_MAX]
+        }
+        taken = {"hooks", "info", "objects", "lib", VIRTUALENV_MARKER}
+        return {f"earlier{each}": EARLIER_CONTENT for each in ("", *suffixes)} | {
+            name: each for name, each in samples.items() if name not in taken
+        }
 
     def _names_in_home(self) -> list[str]:
         if "HOME" in self._runner.entry.env or not _has_any(_USES_HOME, self._code):
@@ -177,12 +216,6 @@ class Conditions:
         names = _settings_files(self._code)
         absent = (name for name in names if not os.path.lexists(self._runner.workspace.root / name))
         return sorted({*absent} - {*self._first.output.files, *self._given.files})[:STAND_INS_MAX]
-
-
-def _links_in(folder: Path) -> list[Path]:
-    with suppress(OSError), os.scandir(folder) as entries:
-        return [folder / each.name for each in entries if each.is_symlink()]
-    return []
 
 
 @lru_cache(2)

@@ -200,7 +200,10 @@ class PlainProgramPlan:
     def program_input(self) -> ProgramInput:
         is_one_file = self._setup.input_file and self._input == self._file_content
         name = self._engine.workspace.name_of(Path(str(self._setup.input_file))) if is_one_file else None
-        return ProgramInput(self._input, self._setup.arguments, self._files, self._modes, input_name=name)
+        sources = [self._engine.workspace.name_of(Path(each)) for each in self._setup.sources]
+        return ProgramInput(
+            self._input, self._setup.arguments, self._files, self._modes, input_name=name, sources=sources
+        )
 
     def start(self, kinds: Collection[str]) -> "_Run":
         return _Run(self._engine, self.program_input, self._setup.sources, kinds)

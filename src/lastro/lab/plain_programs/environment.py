@@ -47,14 +47,20 @@ class PathRewriter:
         return self._pattern.sub(lambda _: str(self._folder.current), text) if has_root else text
 
     def expand(self, word: str, input_name: str | None = None) -> str:
-        file = self._folder.current / input_name if input_name else self._folder.top / INPUT
+        file = self._folder.plain_path / input_name if input_name else self._folder.top / INPUT
         return self.into_copy(word).replace(INPUT_WORD, str(file))
 
     def normalise_output(self, content: bytes) -> bytes:
         """A program that prints one of the fixed paths itself gets a backslash in it, to keep the two apart."""
         top = os.fsencode(self._folder.top)
         content = top.join(_FIXED_PATH.sub(rb"\g<0>\\", part) for part in content.split(top))
-        return content.replace(os.fsencode(self._folder.current), SHOWN_WORKSPACE).replace(top, SHOWN_TOP)
+        if top not in content:
+            return content
+        current = self._folder.current
+        content = content.replace(os.fsencode(current), SHOWN_WORKSPACE)
+        for level, folder in enumerate(current.parents[: self._folder.contents.inside.count("/")]):
+            content = content.replace(os.fsencode(folder), SHOWN_TOP + b"/work" + b"/.." * level)
+        return content.replace(top, SHOWN_TOP)
 
     def environment(self, declared: Mapping[str, str], *, uses_wine: bool) -> dict[str, str]:
         """Lastro's own variables with their paths rewritten, overridden by those that the engine declares."""

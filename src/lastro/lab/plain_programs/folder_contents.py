@@ -18,6 +18,11 @@ from lastro.lab.provenance.engine_files import matches_any
 from lastro.lab.trace.file import TRACE_FILE, is_trace
 
 ENTRIES_MAX = 500_000
+WORK = "work"
+"""The folder that has the workspace's copy, and the copies of the folders around it."""
+NAMED_FOLDERS = 3
+"""How many folders keep their real names, from the workspace upwards."""
+LISTS_FOLDERS = rb"find |walk|Walk|glob|Glob|listdir|scandir|readdir|read_dir|ReadDir|iterdir|rm -|rmtree|grep -"
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class FolderContents:
     stamps: StampIndex
     environments: Sequence[str]
     """The names of the virtual environments that are not copied. The program uses them where they are."""
+    followed_links: Sequence[str]
+    """The names of the links out of the workspace, whose targets are copied in their place."""
 
     def key(self, name: str) -> str:
         return posixpath.normpath(f"{self.inside}/{name}")
@@ -74,12 +81,13 @@ def list_contents(
     or is a word of `others_mention`: the code of a counterpart, which may skip what this program lists.
     """
     root, depth = workspace.root, max((name.split("/").count("..") for name in outside), default=0)
-    inside = "work/" + "up/" * max(depth - 1, 0) + "workspace"
+    inside = "/".join([WORK, *root.resolve().parts[1:][-max(depth, NAMED_FOLDERS) :]])
     recordings = {
         workspace.name_of(Path(each.recordings)) for each in workspace.settings.comparisons if each.recordings
     }
     cache, start = workspace.name_of(cache_folder()) if cache_folder().is_relative_to(root) else None, len(inside) + 1
-    environments = []
+    environments: list[str] = []
+    followed: list[str] = []
 
     def is_named(folder: str) -> bool:
         word = os.fsencode(folder)
@@ -97,12 +105,12 @@ def list_contents(
         return False
 
     stamps, count = StampIndex(), 0
-    for folder, entries in walk(root, f"{inside}/", skip=skip):
+    for folder, entries in walk(root, f"{inside}/", skip=skip, on_follow=lambda key: followed.append(key[start:])):
         kept = [name for name in entries if not matches_any(folder[start:] + name, excluded)] if excluded else None
         stamps.add_folder(folder, entries if kept is None else {name: entries[name] for name in kept})
         if (count := count + len(entries)) > ENTRIES_MAX:
             raise too_large_error(f"more than {ENTRIES_MAX:,} files")
-    contents = FolderContents(root, inside, stamps, environments)
+    contents = FolderContents(root, inside, stamps, environments, sorted(followed))
     for name in outside:
         stamps[contents.key(name)] = stamp_of((root / name).stat())
     _drop_traces(contents, used, recordings)

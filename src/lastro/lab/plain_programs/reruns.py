@@ -11,19 +11,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from functools import cached_property
 from pathlib import Path
 
-from lastro.core.errors import EngineError, LastroError
+from lastro.core.errors import LastroError
 from lastro.core.names import counted
 from lastro.core.workspace import Workspace
 from lastro.lab.plain_programs.conditions import Conditions
-from lastro.lab.plain_programs.doubts import Doubts
+from lastro.lab.plain_programs.environment import INPUT_WORD
 from lastro.lab.plain_programs.file_attributes import is_harmed_by_replacing
+from lastro.lab.plain_programs.first_run import FirstRun
+from lastro.lab.plain_programs.inconclusive_runs import InconclusiveChecks
+from lastro.lab.plain_programs.missing_files import run_watching_lookups
 from lastro.lab.plain_programs.outside_files import changed_since
 from lastro.lab.plain_programs.process import EARLIER_CONTENT
 from lastro.lab.plain_programs.run_folder import HOME, SHOWN_TOP
-from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, ProgramRunner
+from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, ProgramRunner, reads_change_times
 from lastro.lab.program_output import (
     FOLDER_PERMISSIONS,
     IF_ABSENT,
@@ -38,7 +40,7 @@ from lastro.lab.program_output import (
     ProgramOutput,
     WrittenFile,
 )
-from lastro.lab.provenance.engine_files import code_files_of, files_withheld_from, is_code, is_installed, read_start
+from lastro.lab.provenance.engine_files import files_named_in_command, files_withheld_from, read_start
 from lastro.lab.trace.file import TRACE_FILE
 
 LEFTOVERS_MAX = 10
@@ -66,6 +68,12 @@ _USES_HASH_ORDER = re.compile(
 )
 """Sets in Python, and hash tables in Perl, Rust and Go, whose order differs from run to run."""
 REPEATS = 5
+_DRAWS_VALUES = re.compile(
+    rb"(?<![\w.])(hash|id)\(|\.__hash__\(|\brandom\.\w+\(|Math\.random|\bs?rand\(|\$RANDOM|\bshuf |/dev/u?random"
+)
+"""Python's `hash` and `id`, and random numbers."""
+DRAWN_REPEATS, DRAWN_REPEATS_S = 24, 10
+"""A value that is drawn may be right in every other run."""
 _WORKS_IN_PARALLEL = re.compile(rb" &\s+(done|wait)\b|xargs [^\n|]*-P|as_completed\(|imap_unordered\(|Thread\(target")
 PARALLEL_REPEATS, PARALLEL_REPEATS_S = 100, 1
 """A race is lost more rarely than a hash table changes its order."""
@@ -86,14 +94,20 @@ def run_program(workspace: Workspace, engine: str, given: ProgramInput) -> Progr
 
 
 def _run_with_reruns(runner: ProgramRunner, given: ProgramInput) -> ProgramResult:
-    started_ns, started_s, first = time.time_ns(), time.monotonic(), runner.run(given)
+    started_ns, first = time.time_ns(), run_watching_lookups(runner, given)
     size = sum(len(each.content) for each in first.output.files.values())
     if runner.entry.is_service or size > RERUN_BYTES_MAX:
         return first
     # More than two runs are not worth the wait for a slow program.
-    is_quick = time.monotonic() - started_s < QUICK_S
-    reruns, files = _Reruns(runner, given, first), dict(first.output.files)
-    outside = changed_since(runner.workspace, reruns.code, started_ns)
+    is_quick = first.duration_s < QUICK_S
+    missing, first = first.output.doubts or {}, replace(first, output=replace(first.output, doubts=None))
+    first_run = FirstRun(runner, given, first)
+    if not runner.orders_change_times and reads_change_times(first_run.code):
+        # Only the run has shown which modules the program loads.
+        runner.orders_change_times = True
+        return _run_with_reruns(runner, given)
+    reruns, files = _Reruns(first_run), dict(first.output.files)
+    outside = changed_since(runner.workspace, first_run.code, started_ns)
     files |= {name: replace(files[name], is_kept=True) for name in reruns.find_leftovers()}
     files = {**reruns.find_changes_to_missing_files(), **files}
     is_small = size <= SMALL_BYTES
@@ -117,10 +131,23 @@ def _run_with_reruns(runner: ProgramRunner, given: ProgramInput) -> ProgramResul
         for name, attribute, value in reruns.find_other_attributes(second):
             files[name] = replace(files[name], attributes={**files[name].attributes, attribute: value})
     if is_quick:
-        conditions = Conditions(runner, given, first, reruns.code, reruns.run_in_whole_folder)
+        conditions = Conditions(first_run)
         output = replace(output, conditions=conditions.find_outputs(), optional_reads=conditions.find_optional_reads())
-    doubts = Doubts(runner, given, first, reruns.code, reruns.run_in_whole_folder).find(outside)
+    doubts = {**missing, **InconclusiveChecks(first_run).find(outside)}
+    output = replace(output, sources_read=_sources_read(first_run))
     return replace(first, output=replace(output, files=files, written_outside=outside, doubts=doubts or None))
+
+
+def _sources_read(first: FirstRun) -> list[str] | None:
+    """A user's input is not in those files, so a program may open one only if it is told to."""
+    given, words = first.given, [*first.runner.entry.program, *first.given.arguments, *first.runner.entry.env.values()]
+    if first.result.read is None:
+        return None
+    read = [name for name in given.sources if name in first.result.read]
+    named = files_named_in_command(first.runner.workspace, words) if read else []
+    return [
+        name for name in read if name not in named and not (name == given.input_name and INPUT_WORD in " ".join(words))
+    ]
 
 
 def _state(file: WrittenFile | None) -> object:
@@ -151,24 +178,17 @@ def _fate(earlier: bytes, now: bytes, other_files: Sequence[bytes]) -> str:
 
 
 class _Reruns:
-    def __init__(self, runner: ProgramRunner, given: ProgramInput, first: ProgramResult) -> None:
-        self._runner, self._given, self._first = runner, given, first
-        self._workspace, self._files = runner.workspace, first.output.files
+    def __init__(self, first: FirstRun) -> None:
+        self._runner, self._given, self._first, self._code = first.runner, first.given, first.result, first.code
+        self._workspace, self._files = first.runner.workspace, first.result.output.files
+        self._run_in_whole_folder = first.run_again
         self._second: ProgramOutput | None = None
         """The second run in a row, with all the files that it wrote."""
-
-    @cached_property
-    def code(self) -> bytes:
-        """The program's command, and the start of each file of its own code."""
-        root, read = self._workspace.root, self._first.read
-        names = code_files_of(self._workspace, self._runner.entry) if read is None else read
-        code = [root / name for name in names if not is_installed(name) and is_code(root / name)]
-        return b" ".join([self._runner.mentions, *map(read_start, code)])
 
     def depends_on_redirection(self) -> bool:
         """Seeking fails on a pipe, and opening `/dev/stdout` empties a file. Only code that may do either is tested."""
         other = (
-            self._run(replace(self._given, is_redirected=True)) if _USES_STREAMS_AS_FILES.search(self.code) else None
+            self._run(replace(self._given, is_redirected=True)) if _USES_STREAMS_AS_FILES.search(self._code) else None
         )
         if other is None:
             return False
@@ -178,18 +198,24 @@ class _Reruns:
             file.startswith(EARLIER_CONTENT) and file.count(b"\n") == piped.count(b"\n") + 1 for piped, file in streams
         ):
             return True
-        if other.stdout == EARLIER_CONTENT + first.stdout or _USES_HASH_ORDER.search(self.code):
+        if other.stdout == EARLIER_CONTENT + first.stdout or _USES_HASH_ORDER.search(self._code):
             return False
         # Text that varies from run to run, such as the time, says nothing about redirection.
         repeated = self._run(self._given)
         return repeated is not None and repeated.stdout == first.stdout
 
     def find_variant(self) -> ProgramOutput | None:
-        """Repeats the first run, as code that goes through a hash table or works in parallel may be right by chance."""
-        first, deadline_s = self._first.output.without_details(), time.monotonic() + PARALLEL_REPEATS_S
-        count = PARALLEL_REPEATS if _WORKS_IN_PARALLEL.search(self.code) else 0
-        for done in range(count or (REPEATS if _USES_HASH_ORDER.search(self.code) else 0)):
-            if done >= REPEATS and time.monotonic() > deadline_s:
+        """Repeats the first run, as code that uses hashes, random numbers or parallel jobs may be right by chance."""
+        first, started_s = self._first.output.without_details(), time.monotonic()
+        kinds = (
+            (_WORKS_IN_PARALLEL, PARALLEL_REPEATS, PARALLEL_REPEATS_S),
+            (_DRAWS_VALUES, DRAWN_REPEATS, DRAWN_REPEATS_S),
+            (_USES_HASH_ORDER, REPEATS, 0),
+        )
+        limits = [(count, limit_s) for pattern, count, limit_s in kinds if pattern.search(self._code)]
+        for done in range(max((count for count, _ in limits), default=0)):
+            spent_s = time.monotonic() - started_s
+            if done >= REPEATS and not any(done < count and spent_s < limit_s for count, limit_s in limits):
                 break
             if (run := self._run(self._given)) and run.without_details() != first:
                 return run.without_details()
@@ -360,7 +386,7 @@ class _Reruns:
             workspace.name_of(Path(each.recordings)) for each in workspace.settings.comparisons if each.recordings
         ]
         withheld = files_withheld_from(workspace, runner.engine)
-        text = self.code
+        text = self._code
         named = (os.fsencode(Path(name).name) in text for name in (*folders, *withheld[:PLACEHOLDERS_MAX]))
         globs = [os.fsdecode(each) for each in set(_GLOB.findall(text))] if b"\0" not in text else []
         matched = (
@@ -396,11 +422,5 @@ class _Reruns:
                 is_alike = replace(output, files={}) == replace(first.output, files={})
                 if is_alike and all(name in output.files for name, each in self._files.items() if each.content):
                     return output
-        result = self.run_in_whole_folder(given)
+        result = self._run_in_whole_folder(given)
         return result.output if result else None
-
-    def run_in_whole_folder(self, given: ProgramInput) -> ProgramResult | None:
-        """None if the program exceeds a limit."""
-        with suppress(EngineError):
-            return self._runner.run(given)
-        return None

@@ -1,8 +1,8 @@
 """The private folder in which a plain program runs, and the detection of what the run read and changed in it.
 
-    TOP/work/workspace    the current folder: a copy of the workspace's files
-    TOP/home, TOP/tmp     HOME and TMPDIR, without any file
-    TOP/in/input          the file that `{input}` names
+    TOP/work/A/B/NAME    the current folder: a copy of the workspace's files, under the end of its real path
+    TOP/home, TOP/tmp    HOME and TMPDIR, without any file
+    TOP/in/input         the file that `{input}` names
 
 A small folder is made for one run and then removed. A large one is kept in the user's cache with a list of its files'
 stamps, and the next run copies only what differs. A process takes a kept folder by renaming it, so no two share one.
@@ -13,6 +13,7 @@ Every copy gets an access time of 0. Most file systems update that on the first 
 import marshal
 import os
 import posixpath
+import shlex
 import shutil
 import stat
 import sys
@@ -38,6 +39,8 @@ COPIED_BYTES_MAX = 16 * 2**30
 WRITTEN_FILES_MAX = 10_000
 WRITTEN_BYTES_MAX = 2**30
 SMALL_ENTRIES, SMALL_BYTES = 200, 8 * 2**20
+ORDERED_FILES_MAX, CLOCK_TICK_S = 50, 0.02
+"""Of how many files the times of change are kept apart, and the longest wait for each."""
 TRUSTED_S = 600
 """A kept folder that has been idle for longer is checked before use, as a cache cleaner may have removed files."""
 KEPT_S = 7 * 86_400
@@ -53,6 +56,7 @@ XDG_FOLDERS = {
     "XDG_STATE_HOME": f"{HOME}/.local/state",
 }
 """They exist in a user's home, so a program may count on them."""
+_PLAIN_LINK = "workspace"
 _OWN_FOLDERS = (HOME, TMP, "in", *XDG_FOLDERS.values())
 _SHOWN_AS = {f"{HOME}/": "~/", f"{TMP}/": "$TMPDIR/", INPUT: "{input}", "in/": "{input}/../"}
 _STATE_FORMAT = 1
@@ -75,6 +79,7 @@ class FolderChanges:
     has_read_given: bool = False
     """Whether it read or wrote one of the scenario's files."""
     read_given: list[str] = field(default_factory=list)
+    has_listed_root: bool = False
 
 
 class RunFolder:
@@ -84,6 +89,9 @@ class RunFolder:
         self._location, self.contents = location, contents
         self.top = location / "run"
         self.current = self.top / contents.inside
+        is_plain = shlex.quote(contents.inside) == contents.inside or sys.platform == "win32"
+        self.plain_path = self.current if is_plain else self.top / _PLAIN_LINK
+        """A path to the current folder that needs no quotes, as it may become part of a shell's script."""
         self._sources = StampIndex()
         """The stamp that each copy's source had when it was copied."""
         self._copies = StampIndex()
@@ -128,11 +136,25 @@ class RunFolder:
             self._copy(key, wanted[key])
         for key in (self.contents.inside, *_OWN_FOLDERS):
             self._make_folder(key)
+        if self.plain_path != self.current and _PLAIN_LINK not in self._copies:
+            self.plain_path.symlink_to(self.contents.inside)
+            self._mark_unread(_PLAIN_LINK)
         for name, content in given.items():
             self._add_scenario_file(self._key_of(name), content, modes.get(name, self._usual_mode))
         for name, file in sorted(left.items()):
             self._add_leftover(self._key_of(name), file)
         self._add_scenario_file(INPUT, stdin, self._usual_mode)
+
+    def order_change_times(self) -> None:
+        """Puts the copies' times of change in the order of their sources'. No call can set that time itself."""
+        files = [(stamp[3], key) for key, stamp in self._sources.items() if stat.S_ISREG(stamp[0])]
+        last_ns = 0
+        for later, (_, key) in zip(range(len(files), 0, -1), sorted(files), strict=True):
+            self._mark_unread(key)
+            deadline_s = time.monotonic() + CLOCK_TICK_S * (later <= ORDERED_FILES_MAX)
+            while self._copies[key][3] <= last_ns and time.monotonic() < deadline_s:
+                self._mark_unread(key)
+            last_ns = self._copies[key][3]
 
     def finish(self) -> FolderChanges:
         """Finds what the run read and changed, and undoes the changes."""
@@ -150,13 +172,14 @@ class RunFolder:
             if stamp and (budget := budget - stamp[1]) < 0:
                 raise EngineError(f"the program wrote more than {WRITTEN_BYTES_MAX // 2**20} MiB of files; {_USE_LESS}")
             attributes = self._attributes(key, now) if stamp else {}
-            changes.written[self._display_name(key)] = replace(
+            changes.written[self.display_name(key)] = replace(
                 _describe(self.top / key, stamp), is_new=key not in self._copies, attributes=attributes
             )
         for key in (key for key in keys if key in self._copies and key in now and now[key][4]):
-            changes.read_given += [self._display_name(key)] * (key in self._given)
+            changes.read_given += [self.display_name(key)] * (key in self._given)
             if key in self._sources:
                 changes.read.append(self.contents.name(key))
+        changes.has_listed_root = bool(now.get(self.contents.inside, (0,))[-1])
         changes.has_read_given = bool(changes.read_given) or not self._given.isdisjoint(written)
         self._restore(now, keys)
         return changes
@@ -274,11 +297,11 @@ class RunFolder:
         self._copies[key] = _copy_stamp(path.lstat())
 
     def _key_of(self, name: str) -> str:
-        """The inverse of `_display_name`."""
+        """The inverse of `display_name`."""
         prefix = next((prefix for prefix, shown in reversed(_SHOWN_AS.items()) if name.startswith(shown)), None)
         return prefix + name.removeprefix(_SHOWN_AS[prefix]) if prefix else self.contents.key(name)
 
-    def _display_name(self, key: str) -> str:
+    def display_name(self, key: str) -> str:
         prefix = next((prefix for prefix in _SHOWN_AS if key.startswith(prefix)), None)
         name = _SHOWN_AS[prefix] + key.removeprefix(prefix) if prefix else self.contents.name(key)
         return os.fsencode(name).decode(errors="backslashreplace")

@@ -4,7 +4,8 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,7 +20,8 @@ from lastro.lab.databases.choice import open_database
 from lastro.lab.databases.interface import DatabaseCopy
 from lastro.lab.plain_programs.background_processes import BackgroundMonitor
 from lastro.lab.plain_programs.environment import INPUT_WORD, STARTS_WINE, PathRewriter
-from lastro.lab.plain_programs.folder_contents import FolderContents, list_contents
+from lastro.lab.plain_programs.folder_contents import LISTS_FOLDERS, FolderContents, list_contents
+from lastro.lab.plain_programs.lookups import Lookups, LookupWatch
 from lastro.lab.plain_programs.outside_files import stamps_elsewhere
 from lastro.lab.plain_programs.process import UMASK, execute, execute_redirected
 from lastro.lab.plain_programs.run_folder import HOME, FolderChanges, RunFolder, open_run_folder
@@ -39,7 +41,9 @@ PRINTED_BYTES_MAX = 2**30
 FREE_BYTES_MIN = 2**16
 INSTRUMENTED_SLOWDOWN = 20
 """How many times its `timeout_s` an instrumented program may take."""
-LISTS_FOLDERS = rb"find |walk|Walk|glob|Glob|listdir|scandir|readdir|read_dir|ReadDir|iterdir|rm -|rmtree|grep -"
+_READS_CHANGE_TIMES = re.compile(
+    rb"getctime|st_ctime|ctimeMs|\.ctime\b(?!\()|birthtime|CreationTime| -c(newer|min|time) |stat .*%[ZW]|ls -\w*c"
+)
 _WRITE_FAILED = (b"No space left on device", b"Disk quota exceeded")
 
 
@@ -63,6 +67,10 @@ class ProgramInput:
     umask: int = UMASK
     variables: Mapping[str, str] = field(default_factory=dict)
     """Added to the engine's. A value that starts with `~` is in the run's home folder."""
+    sources: Sequence[str] = ()
+    """The workspace's files from which the scenario takes stdin and `files`."""
+    unwatched: Collection[str] | None = None
+    """If given, the run's lookups of the user's files are watched, except for these names."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +86,9 @@ class ProgramResult:
     """The files of its input that it read."""
     database_files: Mapping[str, bytes] = field(default_factory=dict)
     """Those of a declared database, if the run has changed it."""
+    has_listed_root: bool = False
+    lookups: Lookups = field(default_factory=Lookups)
+    duration_s: float = 0
 
 
 class Launch(NamedTuple):
@@ -104,6 +115,9 @@ class ProgramRunner:
         assert entry
         self.workspace, self.engine, self.entry, self._command = workspace, engine, entry, entry.program
         self.mentions, self._contents = _mentions(workspace, entry), contents
+        codes = self.mentions, code_of_counterparts(workspace, engine)
+        self.orders_change_times = any(map(reads_change_times, codes))
+        """Whether the copies' times of change get the real order, which takes time in each run."""
         self.limits = RunLimits(entry.timeout_s, PRINTED_BYTES_MAX)
         self._database = open_database(entry, workspace.root) if entry.database else None
         self._stack, self._variables = ExitStack(), dict[str, str]()
@@ -127,11 +141,11 @@ class ProgramRunner:
             responses = call_service(self.entry, given.stdin, self.limits).responses
             return ProgramResult(ProgramOutput(0, responses=responses), [], None)
         words = [*self._command, *given.arguments]
-        elsewhere = stamps_elsewhere(self.workspace, words)
+        elsewhere, started_s = stamps_elsewhere(self.workspace, words), time.monotonic()
         try:
             folder, rewriter = self._folder_for(given.arguments)
             folder.is_reusable = False
-            output, changes = self._run_in(folder, rewriter, given, instrument)
+            output, changes, lookups = self._run_in(folder, rewriter, given, instrument)
             folder.is_reusable = not output.left_running
         except StartError as error:
             raise StartError(error.problem, ("engines", self.engine, *error.place), self.workspace.file) from None
@@ -146,7 +160,16 @@ class ProgramRunner:
         output = replace(output, input_unread=is_unread).map_contents(rewriter.normalise_output)
         read = changes.read if folder.tracks_reads else None
         stored = {name: each.content for name, each in changes.written.items() if self._is_of_database(name)}
-        return ProgramResult(output, read, folder.contents, changes.read_given, stored)
+        return ProgramResult(
+            output,
+            read,
+            folder.contents,
+            changes.read_given,
+            stored,
+            changes.has_listed_root,
+            lookups,
+            time.monotonic() - started_s,
+        )
 
     def _is_of_database(self, name: str) -> bool:
         return bool(self._database and self._database.owns(name))
@@ -164,13 +187,18 @@ class ProgramRunner:
 
     def _run_in(
         self, folder: RunFolder, rewriter: PathRewriter, given: ProgramInput, instrument: Instrument | None
-    ) -> tuple[ProgramOutput, FolderChanges]:
+    ) -> tuple[ProgramOutput, FolderChanges, Lookups]:
         database, files = self._database, dict(given.files)
         is_named = given.input_name and any(INPUT_WORD in word for word in (*self._command, *given.arguments))
         input_name = given.input_name if is_named else None
         if input_name and not folder.contents.has(input_name):
             files.setdefault(input_name, given.stdin)
         folder.fill(given.stdin, {**(database.files() if database else {}), **files}, given.modes, given.left)
+        if self.orders_change_times:
+            folder.order_change_times()
+        watch = LookupWatch(folder, self.mentions, given.unwatched or (), has_own_home="HOME" not in self.entry.env)
+        if given.unwatched is not None:
+            watch.start()
         added = {
             name: str(folder.top / HOME) + value[1:] if value.startswith("~") else value
             for name, value in given.variables.items()
@@ -181,19 +209,19 @@ class ProgramRunner:
         launch = launch._replace(
             command=[rewriter.expand(word, input_name) for word in (*launch.command, *given.arguments)]
         )
-        with database.copy(folder.current) if database else nullcontext() as copy:
+        with database.copy(folder.plain_path) if database else nullcontext() as copy:
             if database and copy:
                 database.note_seed(copy, is_own=any(map(database.owns, files)))
                 launch = _with_database(launch, str(self.entry.database), copy)
             output, conceal = self._execute(launch, given, folder, limits, is_instrumented=bool(instrument))
             _check_disk(folder.top, output)
             output = replace(output, database=database.read_state(copy)) if database and copy else output
-        changes = folder.finish()
+        lookups, changes = watch.finish(), folder.finish()
         if input_name:
             names = input_name, self.workspace.name_of((self.workspace.root / input_name).resolve())
             changes.has_read_given |= any(name in changes.read or name in changes.written for name in names)
         written = {name: each for name, each in changes.written.items() if not self._is_of_database(name)}
-        return replace(output, files=written).map_contents(conceal), changes
+        return replace(output, files=written).map_contents(conceal), changes, lookups
 
     def _execute(
         self, launch: Launch, given: ProgramInput, folder: RunFolder, limits: RunLimits, *, is_instrumented: bool
@@ -214,6 +242,11 @@ class ProgramRunner:
         finally:
             background.end_daemons()
         return ProgramOutput(0, responses=responses), concealer.conceal
+
+
+def reads_change_times(code: bytes) -> bool:
+    """Whether the code seems to ask when a file was made or its status changed. A binary does not tell."""
+    return b"\0" not in code and bool(_READS_CHANGE_TIMES.search(code))
 
 
 def _with_database(launch: Launch, declared: str, copy: DatabaseCopy) -> Launch:

@@ -133,7 +133,7 @@ class LapRunner:
         # Items with fewer failed attempts come first.
         lap = Lap(make_id(FIX), min(items, key=lambda item: self._tries[item.id]), self._base)
         self._write_task(lap.item, scratch)
-        with Worktree(self._root, scratch / "worktree" / self._repository.name, self._base) as worktree:
+        with Worktree(self._root, scratch / "worktree", self._base) as worktree:
             report(f"the agent is working on: {lap.item.title}", 0, 1)
             status = self._run_agent(lap, worktree, scratch / "task.md")
             report("the agent has finished", 1, 1)

@@ -5,7 +5,7 @@ import re
 import shutil
 import site
 import subprocess
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from lastro.core.file_tree import digest_of_file, stamp_of
 from lastro.core.workspace_root import WORKSPACE_FILE
-from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, ProgramRunner
+from lastro.lab.plain_programs.first_run import FirstRun
 from lastro.lab.program_output import HIDDEN_FILES, OWN_CODE
 from lastro.lab.provenance.engine_files import (
     TRANSPILED_SUFFIXES,
@@ -33,19 +33,12 @@ _IMPORTED = re.compile(rb"(?:import|from|-m) +(\w{1,80})")
 _MADE_BY_INSTALLING = "_version.py"
 
 
-class Doubts:
-    """The doubts about one run. `code` is the program's, and `run` gives None if it exceeds a limit."""
+class InconclusiveChecks:
+    """The checks that may keep one run's output from counting as a pass."""
 
-    def __init__(
-        self,
-        runner: ProgramRunner,
-        given: ProgramInput,
-        first: ProgramResult,
-        code: bytes,
-        run: Callable[[ProgramInput], ProgramResult | None],
-    ) -> None:
-        self._runner, self._given, self._first, self._code, self._run = runner, given, first, code, run
-        self._workspace, self._root = runner.workspace, runner.workspace.root
+    def __init__(self, first: FirstRun) -> None:
+        self._runner, self._given, self._first, self._code = first.runner, first.given, first.result, first.code
+        self._run, self._workspace, self._root = first.run_again, first.runner.workspace, first.runner.workspace.root
 
     def find(self, written_outside: Sequence[str]) -> dict[str, str]:
         """What the program does, by subject: a value of `ignore`, a written file's full path, or `OWN_CODE`."""
