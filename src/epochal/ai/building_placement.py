@@ -3,11 +3,23 @@
 import numpy as np
 from scipy import ndimage
 
-from epochal.ai.geometry import GridWindow, Position, Records, distances, marked_tiles, position_of, values_at, window
-from epochal.ai.perception import GroundKind, footprint, is_walkable
+from epochal.ai.geometry import (
+    GridWindow,
+    Position,
+    Records,
+    adjacent_to,
+    distances,
+    marked_tiles,
+    nearest,
+    position_of,
+    values_at,
+    window,
+)
+from epochal.ai.ground import SEA_GROUND, GroundKind, footprint, is_walkable
 from epochal.ai.turn import Turn
 from epochal.sim.kernel.enums import EntityRole
-from epochal.sim.maps.grids import Mask
+from epochal.sim.kernel.traits import are_in
+from epochal.sim.maps.grids import Mask, dilated, label_components
 
 
 def find_plot(turn: Turn, number: int, near: Position, tiles_max: int | None = None) -> Position | None:
@@ -15,6 +27,8 @@ def find_plot(turn: Turn, number: int, near: Position, tiles_max: int | None = N
     wall.
     """
     town = turn.ai.town
+    if turn.catalogue.on_shore[number]:
+        return _shore_plot(turn, number, near)
     tiles = tiles_max or town.search_tiles
     while not len(found := _plots(turn, number, near, tiles)):
         if tiles_max or tiles > max(turn.view.size):
@@ -51,6 +65,19 @@ def _plots(turn: Turn, number: int, near: Position, tiles: int) -> Records:
     return turn.safe(found.compress(distances(found, near) <= tiles))
 
 
+def _shore_plot(turn: Turn, number: int, near: Position) -> Position | None:
+    """The nearest plot on land beside the largest water that it knows."""
+    ground, side = turn.memory.ground, turn.catalogue.side_tiles(number)
+    waters = label_components(are_in(ground, SEA_GROUND))
+    if not waters.any():
+        return None
+    beside_sea = adjacent_to(waters == np.bincount(waters.ravel())[1:].argmax() + 1)
+    fits = _fits((ground == GroundKind.OPEN.value) & turn.memory.reach, side)
+    is_clear = _fits(ground != GroundKind.BUILDING.value, side + 2 * turn.ai.town.lane_tiles)
+    found = turn.safe(marked_tiles(fits & is_clear & ~_fits(~beside_sea, side)))
+    return position_of(nearest(found, near)[0]) if len(found) else None
+
+
 def _farmland_tiles(turn: Turn) -> int:
     catalogue = turn.catalogue
     return catalogue.side_tiles(catalogue.building(EntityRole.GRANARY)) + 2 * catalogue.side_tiles(
@@ -70,3 +97,11 @@ def _footprint_mask(area: GridWindow, like: Records, positions: list[Position], 
         if min(position) + side - side // 2 > 0:
             mask[footprint(position, side)] = True
     return mask
+
+
+def safe_ground(turn: Turn, near: Position) -> Position:
+    """The nearest tile that its citizens can reach, and that is well clear of enemy towers and soldiers."""
+    area = window(near, 2 * turn.ai.fighting.town_tiles)
+    is_clear = ~dilated(turn.tower_cover[area], turn.ai.fighting.crowd_tiles)
+    tiles = turn.safe(marked_tiles(turn.memory.reach[area] & is_clear, area))
+    return position_of(tiles[distances(tiles, near).argmin()]) if len(tiles) else near

@@ -1,11 +1,15 @@
 """Lays foundations, and sends citizens to finish and repair buildings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from epochal.ai.budget import PurchaseRequest, affordable
 from epochal.ai.building_placement import find_plot
+from epochal.ai.catalogue import MILLISECONDS
 from epochal.ai.geometry import Position, Records, position_of, tile_centre, values_at
-from epochal.ai.perception import GroundKind, footprint, mark_foundation, update_reach
+from epochal.ai.ground import GroundKind, footprint
+from epochal.ai.perception import mark_foundation, update_reach
+from epochal.ai.production import request_units
 from epochal.ai.turn import Turn, ids, is_in
 from epochal.sim.commands.schema import BuildCommand, SimpleCommand
 from epochal.sim.kernel.enums import EntityRole
@@ -23,6 +27,27 @@ def request_building(
         )
 
     return PurchaseRequest(turn.catalogue.price(number), buy, count, count)
+
+
+def request_trained(turn: Turn, unit: int, count: int) -> Iterator[PurchaseRequest]:
+    """Request units, or first the building that trains them."""
+    if not unit or count <= 0:
+        return
+    if producer_count(turn, [unit]):
+        yield replace(request_units(turn, unit, count), is_steady=False)
+    else:
+        yield from request_producer(turn, unit)
+
+
+def request_producer(turn: Turn, unit: int, count: int = 1) -> Iterator[PurchaseRequest]:
+    producers = [each for each in turn.catalogue.producers(unit) if each in turn.catalogue.buildable]
+    yield from (request_building(turn, each, turn.home, count=count) for each in producers[:1])
+
+
+def producer_count(turn: Turn, units: list[int]) -> int:
+    """Its usable buildings that train any of these types, unfinished ones too."""
+    types = [producer for each in units for producer in turn.catalogue.producers(each)]
+    return len(turn.beyond_towers(turn.of_types(turn.buildings, types)))
 
 
 def request_buildings_at(turn: Turn, number: int, positions: list[Position], planned: int) -> PurchaseRequest:
@@ -91,4 +116,7 @@ def _may_lay_foundation(turn: Turn) -> bool:
 
 
 def _crew_size(turn: Turn, number: int) -> int:
-    return max(min(turn.catalogue.time_s(number) // turn.ai.town.work_per_builder_s, len(turn.citizens) // 2), 1)
+    town = turn.ai.town
+    return max(
+        min(turn.catalogue.time_ms(number) // MILLISECONDS // town.work_per_builder_s, len(turn.citizens) * 3 // 5), 1
+    )

@@ -1,5 +1,6 @@
 """Geometry in whole tiles. A position is (x, y), and a grid is indexed [y, x]."""
 
+from functools import cache
 from math import isqrt
 from typing import Any
 
@@ -40,9 +41,25 @@ def distances(records: Records, position: Position) -> Integers:
     return integer_sqrt((records["x"] - position[0]) ** 2 + (records["y"] - position[1]) ** 2)
 
 
-def distances_to_nearest(records: Records, others: Records) -> Integers:
+def squared_gaps(records: Records, others: Records) -> Integers:
+    """The squared distance between each record and each of the others."""
     across, down = (records[axis][:, None] - others[axis] for axis in "xy")
-    return integer_sqrt((across**2 + down**2).min(axis=1))
+    return np.asarray(across * across + down * down)
+
+
+def distances_to_nearest(records: Records, others: Records) -> Integers:
+    return integer_sqrt(squared_gaps(records, others).min(axis=1))
+
+
+def largest_crowd(records: Records, tiles: int) -> Mask:
+    """Which of the records are within this distance of the one that has the most so near."""
+    is_near = squared_gaps(records, records) <= tiles**2
+    return np.asarray(is_near[is_near.sum(axis=1).argmax()])
+
+
+def sample(records: Records, most: int) -> Records:
+    """At most this many of the records, evenly spread. It bounds the work that a large army takes."""
+    return records[:: -(-len(records) // most) or 1]
 
 
 def within(records: Records, position: Position, tiles: int) -> Records:
@@ -62,6 +79,28 @@ def middle(records: Records) -> Position:
 def towards(start: Position, goal: Position, tiles: int) -> Position:
     length = max(distance(start, goal), tiles, 1)
     return start[0] + (goal[0] - start[0]) * tiles // length, start[1] + (goal[1] - start[1]) * tiles // length
+
+
+def beyond(position: Position, origin: Position, tiles: int) -> Position:
+    """The position this much farther from the origin, or nearer if `tiles` is negative. It may lie off the map."""
+    across, down = position[0] - origin[0], position[1] - origin[1] + (position == origin)
+    length = isqrt(100 * (across**2 + down**2))
+    return position[0] + (20 * across * tiles + length) // (2 * length), position[1] + (20 * down * tiles + length) // (
+        2 * length
+    )
+
+
+def on_map(position: Position, size: list[int]) -> Position:
+    return min(max(position[0], 0), size[0] - 1), min(max(position[1], 0), size[1] - 1)
+
+
+def points_between(start: Position, ends: Records, count: int) -> Records:
+    """Evenly spaced points on the straight line to each end, with a column for each. The start is left out."""
+    steps = np.arange(1, count + 1)[:, None]
+    points = np.empty((count, len(ends)), POSITION_DTYPE)
+    for axis, origin in zip("xy", start, strict=True):
+        points[axis] = origin + (ends[axis] - origin) * steps // count
+    return points
 
 
 def window(position: Position, tiles: int) -> GridWindow:
@@ -104,5 +143,15 @@ def adjacent_to(mask: Mask) -> Mask:
 
 
 def disc(shape: tuple[int, ...], centre: Position, tiles: int) -> Mask:
-    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    rows, columns = np.arange(shape[0])[:, None], np.arange(shape[1])
     return np.asarray((columns - centre[0]) ** 2 <= tiles**2 - (rows - centre[1]) ** 2)
+
+
+def mark_disc(mask: Mask, centre: Position, tiles: int) -> None:
+    part, (x, y) = mask[window(centre, tiles)], centre
+    part |= _whole_disc(tiles)[max(tiles - y, 0) :, max(tiles - x, 0) :][: part.shape[0], : part.shape[1]]
+
+
+@cache
+def _whole_disc(tiles: int) -> Mask:
+    return disc((2 * tiles + 1,) * 2, (tiles, tiles), tiles)

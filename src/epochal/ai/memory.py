@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.ai.geometry import Position, Records
+from epochal.data.ai import Opening
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import INT32_MAX, OWNERS
 from epochal.sim.kernel.enums import EntityKind
@@ -22,14 +23,23 @@ CELL_TILES = 4
 """The side of a cell of the coarse grids."""
 
 
+Phase = Literal["march", "stage", "assault", "retreat", "board", "sail"]
+
+
 class AttackWave(StoredModel):
     """An army that has been sent to attack."""
 
     units: list[Number]
-    phase: Literal["march", "stage", "assault", "retreat"] = "march"
+    role: Literal["main", "flank", "raid"] = "main"
+    phase: Phase = "march"
     phase_tick: Number
     goal: Position | None = None
+    via: Position | None = None
+    """A position that it goes to first, so as to come from another side."""
     ordered_tick: Number = 0
+
+    def enter(self, phase: Phase, tick: int) -> None:
+        self.phase, self.phase_tick, self.goal = phase, tick, None
 
 
 class PlannedGate(StoredModel):
@@ -50,6 +60,24 @@ class AiNotes(StoredModel):
     """The tick of its last epoch advance."""
     shares: list[Number] = [0] * len(RESOURCES)
     """Each resource's share of its gatherers, in hundredths of a percent."""
+    opening: Opening | None = None
+    most_citizens: Number = 0
+    losing_tick: Number | None = None
+    """Since when its game has looked lost."""
+    ranking: list[Number] = []
+    """The types of soldier that it can train, best first."""
+    favourites: list[Number] = []
+    """Those of them that it trains."""
+    enemy_types: dict[Number, Number] = {}
+    """By type, the enemy's soldiers that it has seen at once, in hundredths. The numbers fade."""
+    enemy_work_s: Number = 0
+    """The estimate of `enemy_army.py`."""
+    is_cut_off: bool = False
+    """Whether water lies between its town and the enemy."""
+    aircraft_seen: Number = 0
+    """The most armed enemy aircraft that it has known of at once."""
+    cast_tick: Number = 0
+    scouts_lost_at: list[Position] = []
     scouts: list[Number] = []
     scouts_trained: Number = 0
     scout_tick: Number | None = None
@@ -62,9 +90,12 @@ class AiNotes(StoredModel):
     waves: list[AttackWave] = []
     attacks: Number = 0
     attack_tick: Number = 0
+    raids: Number = 0
+    raid_tick: Number = 0
     retreats: Number = 0
     provoked: bool = False
     """Whether it has been raided."""
+    raided_tick: Number = 0
     ignored_until_tick: dict[Number, Number] = {}
     """By id, the tick until which an entity is ignored, because it could not be reached."""
 
@@ -87,6 +118,8 @@ class AiMemory:
     """Enemies and animals, as last seen."""
     buildings: Records
     """Its own buildings, as of the last turn."""
+    civilians: Records
+    """Its own citizens and scouts, as of the last turn."""
 
     @classmethod
     def blank(cls, size: list[int]) -> Self:
@@ -100,6 +133,7 @@ class AiMemory:
             seen_ticks=np.zeros([-(-side // CELL_TILES) for side in shape], np.int32),
             sightings=np.zeros(0, SEEN),
             buildings=np.zeros(0, OWN),
+            civilians=np.zeros(0, OWN),
         )
 
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -113,17 +147,20 @@ class AiMemory:
         memory.notes = notes = AiNotes.model_validate_json(arrays["notes"].tobytes())
         memory.sightings = np.zeros(len(arrays["sightings"]), SEEN)
         memory.buildings = np.zeros(len(arrays["buildings"]), OWN)
+        memory.civilians = np.zeros(len(arrays.get("civilians", ())), OWN)
         for name in arrays.keys() - {"notes"}:
             copy_fields(getattr(memory, name), arrays[name])
         positions = [
             notes.home,
             *notes.wall,
             *(each.position for each in notes.gates),
-            *(each.goal for each in notes.waves),
+            *notes.scouts_lost_at,
+            *(position for each in notes.waves for position in (each.goal, each.via)),
         ]
         is_valid = all(0 <= each[0] < size[0] and 0 <= each[1] < size[1] for each in positions if each)
         is_valid &= all(abs(gate.inwards[0]) + abs(gate.inwards[1]) == 1 for gate in notes.gates)
-        for records in (memory.sightings, memory.buildings):
+        is_valid &= all(each < type_count for each in (*notes.ranking, *notes.favourites, *notes.enemy_types))
+        for records in (memory.sightings, memory.buildings, memory.civilians):
             bounds = {"x": size[0], "y": size[1], "type": type_count, "player": OWNERS, "kind": len(EntityKind)}
             bounds |= dict.fromkeys(("hp", "max_hp", "tick"), INT32_MAX) | {"finished": 2}
             is_valid &= all(((records[name] >= 0) & (records[name] < end)).all() for name, end in bounds.items())

@@ -1,12 +1,12 @@
 """Scouting: first round the town, then towards the enemy, then the land that a wall might cross, then the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 from epochal.ai.budget import PurchaseRequest
 from epochal.ai.geometry import (
-    POSITION_DTYPE,
     WHOLE_MAP,
     GridWindow,
     Position,
@@ -18,29 +18,30 @@ from epochal.ai.geometry import (
     goals_of,
     marked_tiles,
     middle,
+    points_between,
     position_of,
-    values_at,
+    towards,
     window,
     within,
 )
+from epochal.ai.ground import LAND_GROUND, GroundKind, is_walkable
 from epochal.ai.memory import CELL_TILES
-from epochal.ai.perception import LAND_GROUND, GroundKind, is_walkable
 from epochal.ai.production import producers_of, queued_count, request_units
-from epochal.ai.turn import Turn, ids, in_cells, is_in
+from epochal.ai.turn import LINE_SAMPLES, Turn, ids, joined
 from epochal.sim.commands.schema import ChoiceCommand
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
-from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
+from epochal.sim.kernel.enums import EntityKind, Stance, Task
 from epochal.sim.kernel.traits import are_in
 from epochal.sim.maps.grids import FULL, blur, label_components
 from epochal.sim.maps.start_positions import neighbours_on_ring
-
-DANGER_SAMPLES = 8
-"""The number of points along a straight line at which danger is sampled."""
 
 
 def enemy_capitals(turn: Turn) -> list[Position]:
     """For each enemy whose buildings it has seen, the position of the most important of them; nearest first."""
     buildings = turn.enemies.compress(turn.enemies["kind"] == EntityKind.BUILDING)
+    # What an enemy builds in this player's town does not tell where its own is.
+    is_far = distances(buildings, turn.home) > turn.ai.fighting.town_tiles
+    buildings = buildings.compress(is_far | turn.catalogue.advances[buildings["type"]])
     ranks = turn.catalogue.advances.astype(np.int64) + ~turn.catalogue.is_wall
     capitals = []
     for player in sorted(set(buildings["player"].tolist())):
@@ -56,12 +57,17 @@ def likely_starts(turn: Turn) -> list[Position]:
     """
     shape = turn.memory.ground.shape
     guesses = neighbours_on_ring((turn.home[1], turn.home[0]), (shape[0], shape[1]), turn.view.player_count)
-    return [(x, y) for y, x in guesses if turn.memory.ground[y, x] == GroundKind.UNKNOWN]
+    return [(x, y) for y, x in guesses if turn.memory.ground[y, x] == GroundKind.UNKNOWN.value]
 
 
 def enemy_direction(turn: Turn) -> Position:
+    """Where the enemy to attack is. Allies share their sight, so each picks the same: that nearest to their towns."""
     width, height = turn.view.size
-    return (enemy_capitals(turn) or likely_starts(turn) or [(width // 2, height // 2)])[0]
+    known = enemy_capitals(turn) or likely_starts(turn)
+    if len(known) > 1 and len(allied := turn.of(turn.allied, turn.catalogue.advances)):
+        towns = joined(allied, turn.of(turn.towns, turn.catalogue.advances))
+        return min(known, key=lambda each: (int(distances(towns, each).sum()), each))
+    return known[0] if known else (width // 2, height // 2)
 
 
 def request_scouts(turn: Turn) -> Iterator[PurchaseRequest]:
@@ -70,16 +76,22 @@ def request_scouts(turn: Turn) -> Iterator[PurchaseRequest]:
     lacking = (
         (settings.survey_scouts if is_surveying else settings.scouts) - len(notes.scouts) - queued_count(turn, types)
     )
-    lost = max(notes.scouts_trained - len(notes.scouts) - 1, 0)
-    wait_s = min(settings.retrain_s * (1 + lost), settings.spy_s)
+    wait_s = settings.retrain_s + settings.spy_s * len(notes.scouts_lost_at)
     is_due = notes.scout_tick is None or turn.seconds_since(notes.scout_tick) >= wait_s
-    if not (types and lacking > 0 and is_due and len(turn.citizens) and len(producers_of(turn, types[0]))):
+    if not (
+        types
+        and lacking > 0
+        and is_due
+        and len(turn.citizens) > turn.level.scout_citizens
+        and len(producers_of(turn, types[0]))
+    ):
         return
     request = request_units(turn, types[0], 1)
 
     def buy(count: int) -> int:
-        notes.scout_tick, notes.scouts_trained = turn.tick, notes.scouts_trained + 1
-        return request.buy(count)
+        if bought := request.buy(count):
+            notes.scout_tick, notes.scouts_trained = turn.tick, notes.scouts_trained + 1
+        return bought
 
     yield PurchaseRequest(request.price, buy, request.count, request.planned)
 
@@ -88,12 +100,30 @@ def send_scouts(turn: Turn) -> None:
     scouts = _update_scouts(turn)
     goals = goals_of(scouts)
     for index, scout in enumerate(scouts):
-        has_arrived = distance(position_of(scout), position_of(goals[index])) <= turn.ai.scouting.arrived_tiles
-        if scout["task"] == Task.IDLE or has_arrived:
-            goal = _spying_goal(turn) or _frontier_goal(turn, scout, np.delete(goals, index))
-            goal = goal or stalest_position(turn, position_of(scout), safe=True)
+        here = position_of(scout)
+        has_arrived = distance(here, position_of(goals[index])) <= turn.ai.scouting.arrived_tiles
+        if not turn.are_safe(scouts[index : index + 1])[0]:
+            if (
+                scout["task"] == Task.IDLE.value
+                or distance(position_of(goals[index]), turn.home) > distance(here, turn.home) - 2
+            ):
+                turn.go("move", scouts[index : index + 1], towards(here, turn.home, turn.ai.fighting.danger_tiles))
+        elif scout["task"] == Task.IDLE.value or has_arrived:
+            goal = _spying_goal(turn, here) or _frontier_goal(turn, scout, np.delete(goals, index))
+            goal = goal or stalest_position(turn, here, partial(_safe_for_scouts, turn, here))
             if goal and turn.go("move", scouts[index : index + 1], goal):
                 goals["x"][index], goals["y"][index] = goal
+
+
+def _safe_for_scouts(turn: Turn, start: Position, positions: Records) -> Records:
+    """The positions that it can walk straight to without passing a known danger, or a place where a scout was lost."""
+    positions = turn.safe(positions)
+    for lost_at in turn.notes.scouts_lost_at:
+        gaps = distances(points_between(start, positions, LINE_SAMPLES), lost_at)
+        positions = positions.compress(
+            gaps.min(axis=0) >= min(turn.ai.fighting.danger_tiles, distance(start, lost_at) - 1)
+        )
+    return positions
 
 
 def send_prospectors(turn: Turn, citizens: Records) -> None:
@@ -106,16 +136,17 @@ def send_prospectors(turn: Turn, citizens: Records) -> None:
         goals = np.concatenate([goals, as_records([goal])])
 
 
-def stalest_position(turn: Turn, start: Position, *, safe: bool) -> Position | None:
-    """A position that has not been seen for long and is not far.
+def stalest_position(turn: Turn, start: Position, allowed: Callable[[Records], Records]) -> Position | None:
+    """A position that has not been seen for long and is not far, of those that `allowed` keeps.
 
     It then counts as seen, so the next searcher goes elsewhere.
     """
     memory, settings = turn.memory, turn.ai.scouting
-    cells = marked_tiles(are_in(memory.ground[::CELL_TILES, ::CELL_TILES], LAND_GROUND))
+    is_stale = (memory.seen_ticks == 0) | (turn.tick - memory.seen_ticks > turn.ai.fighting.danger_s * TICKS_PER_S)
+    cells = marked_tiles(are_in(memory.ground[::CELL_TILES, ::CELL_TILES], LAND_GROUND) & is_stale)
     cells["x"] *= CELL_TILES
     cells["y"] *= CELL_TILES
-    if not len(cells := turn.safe(cells) if safe else cells):
+    if not len(cells := allowed(cells)):
         return None
     seen_ticks = memory.seen_ticks[cells["y"] // CELL_TILES, cells["x"] // CELL_TILES].astype(np.int64)
     ages_s = np.where(seen_ticks, (turn.tick - seen_ticks) // TICKS_PER_S, settings.stale_s).clip(0, settings.stale_s)
@@ -131,29 +162,26 @@ def frontier(turn: Turn, start: Position, area: GridWindow) -> Records:
     ground = turn.memory.ground[area]
     labels = label_components(is_walkable(ground))
     own_label = labels[start[1] - area[0].start, start[0] - area[1].start]
-    return turn.safe(
-        marked_tiles((labels == max(own_label, 1)) & adjacent_to(ground == GroundKind.UNKNOWN.value), area)
-    )
+    is_edge = (labels == max(own_label, 1)) & adjacent_to(ground == GroundKind.UNKNOWN.value)
+    return _safe_for_scouts(turn, start, marked_tiles(is_edge, area))
 
 
 def _update_scouts(turn: Turn) -> Records:
-    """Make every unarmed unit a scout, and return the scouts."""
-    catalogue, notes = turn.catalogue, turn.notes
-    units = turn.own.compress(turn.own["kind"] == EntityKind.UNIT)
-    is_known = is_in(units["id"], notes.scouts)
-    is_scout = is_known | (~catalogue.is_armed[units["type"]] & (catalogue.role[units["type"]] == EntityRole.SOLDIER))
-    if len(new := units.compress(is_scout & ~is_known)):
+    """Give new scouts their stance, and return all the scouts."""
+    scouts = turn.of(turn.own, turn.catalogue.is_scout)
+    if len(new := scouts.compress(scouts["stance"] != Stance.SCOUT.value)):
         turn.send(ChoiceCommand(do="stance", units=ids(new), type="scout"))
-    notes.scouts = ids(scouts := units.compress(is_scout))
+    turn.notes.scouts = ids(scouts)
     return scouts
 
 
-def _spying_goal(turn: Turn) -> Position | None:
+def _spying_goal(turn: Turn, start: Position) -> Position | None:
     """The nearest enemy's capital, if it is time to see what it trains. Exploring for a wall comes first."""
     if not (capitals := enemy_capitals(turn)) or (turn.notes.survey_tick is not None and not turn.notes.surveyed):
         return None
     cell = capitals[0][1] // CELL_TILES, capitals[0][0] // CELL_TILES
-    if turn.seconds_since(int(turn.memory.seen_ticks[cell])) < turn.ai.scouting.spy_s:
+    is_due = turn.seconds_since(int(turn.memory.seen_ticks[cell])) >= turn.ai.scouting.spy_s
+    if not (is_due and len(_safe_for_scouts(turn, start, as_records(capitals[:1])))):
         return None
     turn.memory.seen_ticks[cell] = turn.tick + 1
     return capitals[0]
@@ -168,7 +196,7 @@ def _frontier_goal(turn: Turn, scout: Records, other_goals: Records) -> Position
             positions = positions.compress(distances(positions, position_of(goal)) > 2 * sight_tiles)
         positions, costs = _filter_by_priority(turn, positions, is_last_try=area is WHOLE_MAP)
         if len(positions):
-            tiles = distances(positions, start) + settings.danger_weight * _tiles_in_danger(turn, start, positions)
+            tiles = distances(positions, start) + settings.danger_weight * turn.unsafe_tiles_to(start, positions)
             costs = (costs + 100 * tiles) * settings.unknown_per_tile
             return position_of(
                 positions[(costs - 100 * _unknown_tiles_in_sight(turn, positions, start, sight_tiles)).argmin()]
@@ -176,23 +204,16 @@ def _frontier_goal(turn: Turn, scout: Records, other_goals: Records) -> Position
     return None
 
 
-def _tiles_in_danger(turn: Turn, start: Position, positions: Records) -> Records:
-    """For each position, an estimate of the dangerous tiles on the straight line to it."""
-    if not len(turn.threats):
-        return np.zeros(len(positions), np.int64)
-    steps = np.arange(1, DANGER_SAMPLES + 1)[:, None]
-    points = np.empty((DANGER_SAMPLES, len(positions)), POSITION_DTYPE)
-    for axis, origin in zip("xy", start, strict=True):
-        points[axis] = origin + (positions[axis] - origin) * steps // DANGER_SAMPLES
-    return np.asarray(in_cells(turn.danger, points).sum(axis=0) * distances(positions, start) // DANGER_SAMPLES)
-
-
 def _filter_by_priority(turn: Turn, positions: Records, *, is_last_try: bool) -> tuple[Records, Records]:
     """The positions that serve the most urgent scouting goal, each with a cost in hundredths of a tile."""
     settings, notes = turn.ai.scouting, turn.notes
     if len(near := within(positions, turn.home, settings.home_tiles)):
         return near, 0 * near["x"]
-    if turn.view.has_enemies and not enemy_capitals(turn) and (guesses := likely_starts(turn)):
+    if (
+        turn.view.has_enemies
+        and not (enemy_capitals(turn) or notes.scouts_lost_at)
+        and (guesses := likely_starts(turn))
+    ):
         return positions, settings.pull_percent * distances(positions, guesses[0])
     if not notes.surveyed:
         near = within(positions, turn.home, turn.ai.walls.reach_tiles)
@@ -203,14 +224,13 @@ def _filter_by_priority(turn: Turn, positions: Records, *, is_last_try: bool) ->
         if len(near) or not is_last_try:
             return near, 0 * near["x"]
         notes.surveyed = True
-    return positions, 0 * positions["x"]
+    return positions, 100 * distances(positions, turn.home)
 
 
 def _unknown_tiles_in_sight(turn: Turn, positions: Records, start: Position, sight_tiles: int) -> Records:
     """The number of unknown tiles in sight of each position. It is left at 0 for positions far from `start`."""
     area = window(start, turn.ai.scouting.window_tiles)
-    counts = np.zeros(turn.memory.ground.shape, np.int16)
-    counts[area] = blur(
-        (turn.memory.ground[area] == GroundKind.UNKNOWN.value) * (2 * sight_tiles + 1) ** 2, sight_tiles
-    )
-    return values_at(counts, positions).astype(np.int64)
+    counts = blur((turn.memory.ground[area] == GroundKind.UNKNOWN.value) * (2 * sight_tiles + 1) ** 2, sight_tiles)
+    rows, columns = positions["y"] - area[0].start, positions["x"] - area[1].start
+    is_near = (rows >= 0) & (rows < counts.shape[0]) & (columns >= 0) & (columns < counts.shape[1])
+    return np.asarray(counts[rows * is_near, columns * is_near] * is_near)

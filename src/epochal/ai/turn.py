@@ -1,22 +1,49 @@
 """The context of one turn of a computer player."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
+from math import isqrt
 
 import numpy as np
 
 from epochal.ai.catalogue import TypeCatalogue
-from epochal.ai.geometry import Position, Records, nearest, tile_centre
+from epochal.ai.geometry import (
+    Position,
+    Records,
+    distances,
+    goals_of,
+    mark_disc,
+    nearest,
+    on_map,
+    points_between,
+    position_of,
+    tile_centre,
+    values_at,
+    window,
+)
+from epochal.ai.ground import LAND_GROUND
 from epochal.ai.memory import CELL_TILES, AiMemory
-from epochal.data.ai import AiLevel, AiRules
+from epochal.data.ai import AiLevel, AiOpening, AiRules
 from epochal.sim.commands.schema import AnyCommand, MoveCommand, TargetCommand
-from epochal.sim.kernel.constants import TICKS_PER_S
-from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
-from epochal.sim.maps.grids import Mask, dilated
-from epochal.sim.view import PlayerView
+from epochal.sim.kernel.constants import MAP_TILES_MAX, TICKS_PER_S
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Formation, Task
+from epochal.sim.kernel.records import Integers
+from epochal.sim.kernel.traits import ABILITY_TASKS, are_in, set_of
+from epochal.sim.maps.grids import Mask, dilated, label_components
+from epochal.sim.python_state import ProductionItem
+from epochal.sim.view import SEEN, PlayerView
 
 Send = Callable[[AnyCommand], bool]
 """Executes a command at once, and returns whether it was accepted."""
+
+TOWER_MARGIN_TILES = 2
+"""A tower's range counts from its edge, and positions are rounded to whole tiles."""
+_SEEN_FIELDS = list(SEEN.names or ())
+DISCS_MAX = 64
+"""The danger of more enemies than this is marked more coarsely."""
+LINE_SAMPLES = 8
+"""The number of points along a straight line at which danger is sampled."""
 
 
 class Turn:
@@ -40,16 +67,25 @@ class Turn:
         self.buildings = self.own.compress(self.own["kind"] == EntityKind.BUILDING)
         self.finished = self.buildings.compress(self.buildings["finished"])
         self.citizens = self.of_role(self.own, EntityRole.CITIZEN)
-        self.soldiers = self.own.compress(catalogue.is_soldier[self.own["type"]])
-        self.queues = view.queues()
+        self.army = self.own.compress((catalogue.is_soldier | catalogue.is_support)[self.own["type"]])
+        self.soldiers = self.of(self.army, catalogue.is_soldier)
+        self.seen_dying = self.in_sight[:0]
+        """The enemy units that have died in its sight since the last turn."""
         self.foundations_laid = 0
+        self.taken: list[int] = []
+        """The ids of the citizens who have been given a job in this turn."""
         self._finished_by_types: dict[tuple[int, ...], Records] = {}
-        self._is_free = (self.citizens["task"] == Task.IDLE) | (self.citizens["task"] == Task.GATHER)
+        self._is_free = are_in(self.citizens["task"], set_of(Task.IDLE, Task.GATHER))
 
     @property
     def home(self) -> Position:
         assert self.notes.home
         return self.notes.home
+
+    @property
+    def opening(self) -> AiOpening:
+        opening: AiOpening = getattr(self.ai.openings, self.notes.opening or "balanced")
+        return opening
 
     def is_due(self, period_s: int) -> bool:
         """True in one turn of each such period.
@@ -61,6 +97,10 @@ class Turn:
 
     def seconds_since(self, tick: int) -> int:
         return (self.tick - tick) // TICKS_PER_S
+
+    def of(self, records: Records, is_chosen: Mask) -> Records:
+        """The records whose types a mask of the catalogue chooses."""
+        return records.compress(is_chosen[records["type"]])
 
     def of_role(self, records: Records, role: EntityRole) -> Records:
         return records.compress(self.catalogue.role[records["type"]] == role.value)
@@ -75,6 +115,41 @@ class Turn:
             self._finished_by_types[types] = self.of_types(self.finished, list(types))
         return self._finished_by_types[types]
 
+    @cached_property
+    def queues(self) -> dict[int, tuple[ProductionItem, ...]]:
+        return self.view.queues()
+
+    @cached_property
+    def queued_ms(self) -> dict[int, int]:
+        return self.view.queued_ms()
+
+    @cached_property
+    def queued(self) -> Counter[str]:
+        """The number of queued items with each name."""
+        return Counter(item.name for items in self.queues.values() for item in items)
+
+    def enqueue(self, command: AnyCommand) -> bool:
+        """Send a command that changes a production queue."""
+        for name in ("queues", "queued_ms", "queued"):
+            vars(self).pop(name, None)
+        return self.send(command)
+
+    @cached_property
+    def passengers(self) -> Records:
+        """Its units that are inside another, parked planes among them."""
+        has_carriers = self.catalogue.stats["places"][self.own["type"]].any()
+        return self.view.passengers() if has_carriers else self.own[:0]
+
+    @cached_property
+    def towns(self) -> Records:
+        """Its drop-offs for all resources, unfinished ones too."""
+        return self.of_role(self.buildings, EntityRole.TOWN)
+
+    @cached_property
+    def allied(self) -> Records:
+        """The entities of its allies that it sees."""
+        return self.in_sight.compress(are_in(self.in_sight["player"], set_of(*self.view.allies & self.view.allied_by)))
+
     def with_queue_below(self, buildings: Records, length: int) -> Records:
         return buildings.compress([len(self.queues.get(each, ())) < length for each in buildings["id"].tolist()])
 
@@ -84,15 +159,45 @@ class Turn:
         return self.memory.sightings.compress(self.memory.sightings["player"] != 0)
 
     @cached_property
-    def armed_enemies(self) -> Records:
-        return self.enemies.compress(self.catalogue.is_armed[self.enemies["type"]] & (self.enemies["finished"] != 0))
+    def enemy_soldiers(self) -> Records:
+        return self.of(
+            self.enemies, self.catalogue.is_dangerous & (self.catalogue.is_soldier | self.catalogue.is_support)
+        )
+
+    @cached_property
+    def enemy_towers(self) -> Records:
+        """The finished ones. Those far from its own towns are taken to have the morale that a town gives."""
+        towers = self.of(self.enemies, self.catalogue.is_tower)
+        towers = towers.compress(towers["finished"] != 0)
+        return self.with_morale(towers, distances(towers, self.home) > self.ai.fighting.town_tiles)
+
+    @cached_property
+    def own_towers(self) -> Records:
+        towers = self.of(self.finished, self.catalogue.is_tower)
+        return self.with_morale(towers, distances(towers, self.home) <= self.ai.fighting.town_tiles)
+
+    def with_morale(self, towers: Records, has_morale: Mask) -> Records:
+        """Copies of the towers, with the hit points that morale makes theirs worth."""
+        towers = towers.copy()
+        towers["hp"] += towers["hp"] // 100 * self.ai.fighting.tower_morale_percent * has_morale
+        return towers
+
+    @cached_property
+    def recent_enemies(self) -> Records:
+        """The enemy units that it has seen, or been hit by, recently."""
+        enemies = self.enemies
+        is_recent = self.tick - enemies["tick"] <= self.ai.fighting.danger_s * TICKS_PER_S
+        return enemies.compress(is_recent & (enemies["kind"] == EntityKind.UNIT.value))
 
     @cached_property
     def threats(self) -> Records:
-        """Enemy towers, and the armed enemy units that it has seen recently."""
-        armed = self.armed_enemies
-        is_fresh = self.tick - armed["tick"] <= self.ai.fighting.danger_s * TICKS_PER_S
-        return armed.compress(is_fresh | (armed["kind"] == EntityKind.BUILDING))
+        """The dangerous ones among `recent_enemies`. Citizens count only where some of them are fighting."""
+        recent, catalogue = self.recent_enemies, self.catalogue
+        is_citizen = catalogue.is_citizen[recent["type"]]
+        is_threat = catalogue.is_dangerous[recent["type"]] & ~is_citizen
+        if is_citizen.any() and (is_fighting := is_citizen & is_in(recent["id"], self.own["attacker"])).any():
+            is_threat |= is_citizen & in_cells(self.cells_near(recent.compress(is_fighting), CELL_TILES), recent)
+        return recent.compress(is_threat)
 
     def cells_near(self, records: Records, tiles: int) -> Mask:
         cells = np.zeros(self.memory.seen_ticks.shape, bool)
@@ -101,12 +206,52 @@ class Turn:
 
     @cached_property
     def danger(self) -> Mask:
-        fighters = self.threats.compress(self.catalogue.role[self.threats["type"]] != EntityRole.CITIZEN)
-        return self.cells_near(fighters, self.ai.fighting.danger_tiles)
+        """The tiles that enemy towers, soldiers and warships can shoot at, or soon could. Nobody outruns a plane."""
+        catalogue, danger = self.catalogue, self.tower_cover.copy()
+        fighters = self.of(self.threats, ~catalogue.is_citizen & ~catalogue.is_plane)
+        side = 2 if len(fighters) <= DISCS_MAX else 2 * CELL_TILES
+        tiles = (
+            np.maximum(catalogue.reach_tiles[fighters["type"]] + 2, self.ai.fighting.danger_tiles * 3 // 4) + side // 2
+        )
+        longest_first = np.argsort(-tiles, kind="stable")
+        blocks = (fighters["y"] // side * MAP_TILES_MAX + fighters["x"] // side)[longest_first]
+        for index in longest_first[np.unique(blocks, return_index=True)[1]].tolist():
+            mark_disc(danger, position_of(fighters[index]), int(tiles[index]))
+        return danger
+
+    @cached_property
+    def tower_cover(self) -> Mask:
+        """The tiles that enemy towers can shoot at, with a margin."""
+        cover = np.zeros(self.memory.ground.shape, bool)
+        for x, y, number in self.enemy_towers[["x", "y", "type"]].tolist():
+            mark_disc(cover, (x, y), int(self.catalogue.range_tiles[number]) + TOWER_MARGIN_TILES)
+        return cover
+
+    def are_safe(self, records: Records) -> Mask:
+        """Whether each is out of the reach of enemy towers, and of the soldiers that it knows of."""
+        return ~values_at(self.danger, records)
 
     def safe(self, records: Records) -> Records:
-        """The records that are not in a dangerous cell."""
-        return records.compress(~in_cells(self.danger, records))
+        return records.compress(self.are_safe(records)) if len(self.threats) or len(self.enemy_towers) else records
+
+    def beyond_towers(self, records: Records) -> Records:
+        return records.compress(~values_at(self.tower_cover, records)) if len(self.enemy_towers) else records
+
+    def unsafe_tiles_to(self, start: Position, ends: Records) -> Integers:
+        """For each end, an estimate of the unsafe tiles on the straight line to it."""
+        if not (len(self.threats) or len(self.enemy_towers)):
+            return np.zeros(len(ends), np.int64)
+        unsafe = (~self.are_safe(points_between(start, ends, LINE_SAMPLES))).sum(axis=0)
+        return np.asarray(unsafe * distances(ends, start) // LINE_SAMPLES)
+
+    @cached_property
+    def landmasses(self) -> Integers:
+        """A label for each tile. Soldiers may be able to walk between those with the same one, other than 0."""
+        return label_components(are_in(self.memory.ground, LAND_GROUND))
+
+    def may_walk(self, start: Position, goal: Position) -> bool:
+        ours, theirs = (set(self.landmasses[window(each, 1)].flat) for each in (start, goal))
+        return bool(ours & theirs - {0})
 
     def odds_percent(self, ours: Records, theirs: Records) -> int:
         return 100 * self.catalogue.strength(ours, theirs) // max(self.catalogue.strength(theirs, ours), 1)
@@ -118,6 +263,7 @@ class Turn:
 
     def take(self, citizens: Records) -> Records:
         """Mark these citizens as busy for the rest of the turn, and return them."""
+        self.taken += ids(citizens)
         self._is_free &= ~is_in(self.citizens["id"], citizens["id"])
         return citizens
 
@@ -127,8 +273,20 @@ class Turn:
 
     def go(self, verb: str, units: Records, position: Position) -> bool:
         return len(units) > 0 and self.send(
-            MoveCommand.model_validate({"do": verb, "units": ids(units), "to": tile_centre(position)})
+            MoveCommand.model_validate(
+                {"do": verb, "units": ids(units), "to": tile_centre(on_map(position, self.view.size))}
+            )
         )
+
+    def direct(self, verb: str, units: Records, position: Position) -> None:
+        """As `go`, but leave alone those who are there or on their way, and in an attack those who are busy."""
+        position = on_map(position, self.view.size)
+        slack = crowd_tiles(self, units)
+        is_on_way = (units["task"] == Task[verb.upper()].value) & (distances(goals_of(units), position) <= slack)
+        is_there = (units["task"] == Task.IDLE.value) & (distances(units, position) < slack - 1)
+        is_busy = (units["foe"] != 0) & (units["task"] != Task.MOVE.value) | are_in(units["task"], ABILITY_TASKS)
+        is_left = (is_on_way | is_there | is_busy) if verb == "attack_move" else (is_on_way | (is_there & ~is_busy))
+        self.go(verb, units.compress(~is_left), position)
 
     def work(self, verb: str, units: Records, target: int) -> bool:
         return len(units) > 0 and self.send(
@@ -141,6 +299,25 @@ class Turn:
 
     def without_ignored(self, records: Records) -> Records:
         return records.compress(~is_in(records["id"], list(self.notes.ignored_until_tick)))
+
+
+def crowd_tiles(turn: Turn, units: Records) -> int:
+    """The radius that they fill when gathered."""
+    is_loose = len(units) > 0 and units["formation"][0] == Formation.LOOSE.value
+    return turn.ai.fighting.crowd_tiles + isqrt(len(units)) // (1 if is_loose else 2)
+
+
+def without(records: Records, others: Records) -> Records:
+    return records.compress(~is_in(records["id"], others["id"])) if len(others) else records
+
+
+def joined(*groups: Records) -> Records:
+    """Own and other entities in one array, with the fields that both have."""
+    together, start = np.empty(sum(map(len, groups)), SEEN), 0
+    for group in groups:
+        together[start : start + len(group)] = group[_SEEN_FIELDS]
+        start += len(group)
+    return together
 
 
 def ids(records: Records) -> list[int]:

@@ -1,12 +1,13 @@
 """The schema of the computer players' settings. All are integers, so that a seed always gives the same game."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from epochal.data.fields import StrictModel
 
 LEVELS = ("easy", "normal", "hard", "builder")
+Opening = Literal["rush", "balanced", "boom", "advance", "defence"]
 
 Number = Annotated[int, Field(ge=0, le=10_000)]
 Divisor = Annotated[int, Field(ge=1, le=10_000)]
@@ -28,7 +29,7 @@ class AiLevel(StrictModel):
     guard_percent: Number = Field(
         description="Strength, relative to the enemy's army, that it trains before later advances"
     )
-    army_percent: Number = Field(description="Soldiers for each 100 citizens that it trains before it buys researches")
+    army_percent: Number = Field(description="Soldiers for each 100 citizens that it trains before it spends on growth")
     workshops_max: Number = Field(description="Most buildings that train soldiers")
     counter_percent: Share = Field(
         description="How much the enemy types that it has seen affect its choice of soldiers"
@@ -44,6 +45,49 @@ class AiLevel(StrictModel):
     home_towers: Number = Field(description="Towers by its first town")
     wall_towers: Number = Field(description="Towers behind its wall")
     wall_pieces_max: Number = Field(description="Most pieces in a wall; it builds none if more are needed")
+    wall_citizens: Number = Field(
+        description="Citizens that it needs before it plans a wall or mines stone for defences"
+    )
+    openings: list[Opening] = Field(
+        min_length=1, description="Those that the seed chooses between. With one, it keeps to it"
+    )
+    scout_citizens: Number = Field(description="Citizens that it needs before it trains a scout")
+    unseen_percent: Share = Field(
+        description="Share of an economy like its own that it takes the enemy to spend on soldiers out of its sight"
+    )
+    raid_soldiers: Number = Field(
+        description="Soldiers in a raid on gatherers. With 0 it neither raids nor attacks from two sides"
+    )
+    focus_shooters: Number = Field(description="Most shooters in a battle whose targets it chooses")
+    loose_soldiers: Number = Field(description="An army up to this size spreads out where splash is to be feared")
+    improvement_percent: Number = Field(
+        description="How highly it values an improvement, relative to the soldiers that its price would buy"
+    )
+    specialist_soldiers: Number = Field(
+        description="Soldiers for each hero, priest or bomber that it adds. With 0 it has none, and no wonder"
+    )
+
+
+class AiOpening(StrictModel):
+    """One way to start a game."""
+
+    barracks_citizens: Number = Field(
+        description="Citizens that it needs before its first military building, unless it is raided"
+    )
+    soldiers: Number = Field(description="Soldiers that it trains before it spends on growth")
+    town_percent: Divisor = Field(description="Scales `citizens_per_town`")
+    saving_percent: Number = Field(description="Scales `saving_s`")
+
+
+class AiOpenings(StrictModel):
+    """The openings. What it scouts may make it change to `defence`, `rush` or `boom`."""
+
+    length_s: Number = Field(description="Game time after which it plays as in `balanced`")
+    rush: AiOpening = Field(description="Soldiers at once")
+    balanced: AiOpening = Field(description="A few soldiers, then growth")
+    boom: AiOpening = Field(description="An early second town")
+    advance: AiOpening = Field(description="An early next epoch")
+    defence: AiOpening = Field(description="Against an early army")
 
 
 class AiEconomy(StrictModel):
@@ -103,7 +147,12 @@ class AiEconomy(StrictModel):
     spare_price_percent: Number = Field(
         description="Stock, relative to a price, at which it can easily afford the purchase"
     )
-    research_users: Number = Field(description="Gatherers or soldiers who must benefit before it buys a research")
+    research_users: Number = Field(description="Gatherers or soldiers who must benefit before it buys an upgrade")
+    payback_s: Number = Field(description="Time in which a research that speeds up gathering must repay its price")
+    purchase_s: Divisor = Field(description="Least time between two rounds of purchases")
+    hunt_s: Number = Field(description="Time that it expects a hunter to lose on each load by chasing prey")
+    fishers_max: Number = Field(description="Most fishing boats")
+    fish_tiles: Length = Field(description="It fishes only this near to its first town or a dock")
 
 
 class AiTown(StrictModel):
@@ -120,7 +169,10 @@ class AiTown(StrictModel):
     foundations_per_turn: Divisor = Field(description="Most plots that it picks in one turn")
     repair_below_percent: Share = Field(description="Share of hit points below which it repairs a building")
     houses: Number = Field(description="Houses by the first town, for morale")
-    fortify_citizens: Number = Field(description="Citizens that it needs before it builds for war, unless it is raided")
+    soldiers_per_house: Divisor = Field(description="Soldiers that it needs for each of those houses")
+    fortify_citizens: Number = Field(
+        description="Citizens that it needs for each tower by its first town, unless it is raided"
+    )
     citizens_per_workshop: Divisor = Field(description="Citizens that it needs for each building that trains soldiers")
     soldiers_per_workshop: Divisor = Field(
         description="Soldiers that its stock must pay for before it adds another such building"
@@ -159,7 +211,9 @@ class AiRecruiting(StrictModel):
     """Choosing soldiers, and estimating the strength of armies."""
 
     range_percent_per_tile: Number = Field(description="Added to a fighter's strength for each tile of range")
-    splash_percent_per_tile: Number = Field(description="Added to a fighter's strength for each tile of splash radius")
+    splash_percent_per_tile: Number = Field(
+        description="Added to the damage that it expects of splash as wide as the victim. It grows with the area"
+    )
     choice_percent: Share = Field(description="Least worth, relative to the best type's, of a type that it trains")
     siege_families: list[str] = Field(
         description="The families of siege units, which it uses against walls and buildings"
@@ -167,6 +221,22 @@ class AiRecruiting(StrictModel):
     siege_percent: Share = Field(description="Share of siege units in an army")
     wall_siege_percent: Share = Field(description="Share of siege units once it has seen a wall")
     wall_siege_units: Number = Field(description="Fewest siege units that it takes against a wall")
+    tower_percent: Number = Field(
+        description="Added to a tower's strength, as it shoots as well as ever until it falls"
+    )
+    conversion_s: Divisor = Field(description="Time that it expects a priest to need for each conversion")
+    kited_percent: Share = Field(description="Share of its blows that a soldier lands on a shooter who is no slower")
+    enemy_citizens_max: Number = Field(description="Most citizens that it takes an enemy out of its sight to have")
+    outranged_percent: Number = Field(
+        description="Added to its usual army in an epoch whose best soldiers out-range towers"
+    )
+    review_s: Divisor = Field(description="Time between two choices of the types to train")
+    anti_air_percent: Number = Field(
+        description="Anti-aircraft units for each 100 enemy aircraft. It builds half as many guns"
+    )
+    specialists_max: Number = Field(description="Most priests, and most prophets. It has twice as many bombers")
+    ferries_max: Number = Field(description="Most transport ships")
+    warships: Number = Field(description="Warships beyond the enemy's number, where it needs the sea")
 
 
 class AiFighting(StrictModel):
@@ -189,7 +259,9 @@ class AiFighting(StrictModel):
     last_stand_odds_percent: Number = Field(
         description="Relative strength, with citizens, at which they fight when cornered"
     )
-    defenders_per_raider: Divisor = Field(description="Most soldiers who are sent against each raider")
+    defenders_per_raider: Divisor = Field(
+        description="Most strength that is sent against a raid, as a multiple of its own"
+    )
     focus_raiders: Number = Field(description="Against this many raiders or fewer, citizens all attack the weakest")
     last_citizens: Number = Field(
         description="With this many citizens or fewer in a raid, it reserves the price of a new one"
@@ -211,6 +283,29 @@ class AiFighting(StrictModel):
     staging_s: Number = Field(description="Longest time that an army waits for stragglers")
     orders_s: Divisor = Field(description="Least time between an army's orders")
     search_parties: Divisor = Field(description="Parties that an army splits into to find an enemy's last entities")
+    town_tiles: Length = Field(description="Radius round its towns in which it attacks enemy citizens and buildings")
+    tower_morale_percent: Number = Field(description="Added to the hit points of a tower near its owner's town")
+    engage_odds_percent: Number = Field(
+        description="Strength, relative to the enemies ahead, at which an army starts a battle"
+    )
+    tower_odds_percent: Number = Field(
+        description="Strength, relative to towers, at which an army walks into their range"
+    )
+    raid_s: Number = Field(description="Least time between two raids")
+    flank_percent: Share = Field(description="Share of a large attack that comes from another side")
+    flank_odds_percent: Number = Field(
+        description="Strength, relative to the enemy's known army, at which it divides an attack"
+    )
+    reinforce_percent: Share = Field(description="Least size of a reinforcement, relative to the army that it joins")
+    wave_soldiers_max: Divisor = Field(description="It sends more soldiers than this as several armies abreast")
+    boarding_s: Number = Field(description="Longest time that transports wait for their passengers")
+    cast_s: Number = Field(description="Least time between two calamities on buildings")
+    against_buildings: list[str] = Field(description="The abilities that it casts on towers and towns, best first")
+    against_crowds: list[str] = Field(description="The abilities that it casts on soldiers, best first")
+    resign_percent: Share = Field(
+        description="It resigns at this share of the enemy's strength, if it has no town or twice this share of its former citizens"
+    )
+    resign_s: Number = Field(description="Time for which its game must look lost before it resigns")
 
 
 class AiWalls(StrictModel):
@@ -247,6 +342,7 @@ class AiRules(StrictModel):
     easy: AiLevel = Field(description="A level")
     normal: AiLevel = Field(description="A level, and `builder`")
     hard: AiLevel = Field(description="A level")
+    openings: AiOpenings = Field(description="For every level")
     economy: AiEconomy = Field(description="For every level")
     town: AiTown = Field(description="For every level")
     scouting: AiScouting = Field(description="For every level")

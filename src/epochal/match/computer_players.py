@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
-from epochal.data.ai import AiRules
+from epochal.data.ai import LEVELS, AiRules
 from epochal.match.definition import GameDefinition
 from epochal.sim.commands.execute import execute
 from epochal.sim.commands.schema import AnyCommand
@@ -23,7 +23,7 @@ class ComputerPlayers:
         self.players = {
             name: _create_player(definition.rules.ai, player.ai, state.player_numbers[name], state.size)
             for name, player in definition.layout.setup.players.items()
-            if player.ai and definition.rules.ai
+            if player.ai in LEVELS and player.ai and definition.rules.ai
         }
 
     def play(self, name: str | None) -> None:
@@ -41,7 +41,7 @@ class ComputerPlayers:
     def restore(self, saved: Mapping[str, Columns]) -> None:
         for player in self.players.values():
             names = player.memory.arrays()
-            arrays = {name: saved[f"ai_{player.number}_{name}"] for name in names}
+            arrays = {name: saved[key] for name in names if (key := f"ai_{player.number}_{name}") in saved}
             player.memory = player.memory.from_arrays(arrays, self._state.size, len(self._state.type_names))
 
     def _send(self, sender: str, command: AnyCommand) -> bool:
@@ -51,5 +51,6 @@ class ComputerPlayers:
 def _create_player(ai: AiRules, level: str, number: int, size: list[int]) -> "ComputerPlayer":
     # Imported here because SciPy is slow to import.
     from epochal.ai.player import ComputerPlayer
+    from epochal.ai.strategy import Strategy
 
-    return ComputerPlayer(ai, level, number, size)
+    return ComputerPlayer(ai, ai.level(level), number, size, Strategy(attacks=level != "builder"))

@@ -1,11 +1,14 @@
 """A running game."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from importlib import import_module
+from typing import Any
 
 from epochal.match.computer_players import ComputerPlayers
 from epochal.match.definition import GameDefinition, ScheduledCommand
+from epochal.match.outside_players import as_command, describe_failure, outside_names
+from epochal.players import Player
 from epochal.sim.commands.execute import execute
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.kernel.compiler import ReportProgress, load_systems
@@ -14,6 +17,7 @@ from epochal.sim.new_game.initial_state import create_initial_state
 from epochal.sim.snapshot.arrays import state_hash
 from epochal.sim.state import Columns, GameState
 from epochal.sim.tick import run_tick
+from epochal.sim.view import PlayerView, is_turn_tick
 
 SIMULATION_VERSION = 2
 """It goes up with each release in which the same commands give another game."""
@@ -35,6 +39,8 @@ class Match:
         self.definition = definition
         self.state = state
         self.computers = ComputerPlayers(definition, state)
+        self.outside_players: dict[str, Player] = {}
+        """By name, the computer players whose commands are recorded. Whoever begins the match supplies them."""
         self.checkpoints: dict[int, str] = {}
         """The state's hash, by tick, for a replay to be checked against."""
         self.simulation_version = SIMULATION_VERSION
@@ -76,14 +82,30 @@ class Match:
         """Run one tick. Afterwards the state contains the events of that tick only."""
         self.state.events.clear()
         self.state.python_events.clear()
-        due, outcomes = self._commands_by_tick.get(self.tick, ()), []
+        due, outcomes = [*self._commands_by_tick.get(self.tick, ())], []
         # By player and then in sequence, so that it does not matter whose commands arrived first. A scenario's have no
         # sender, like nature, and come before the rest.
         for sender in self.state.player_numbers:
             outcomes += [(sender, execute(self.state, each.command, sender)) for each in due if each.sender == sender]
             self.computers.play(sender)
+            if sender in self.outside_players:
+                self._play_outside(sender)
         self.rejections = [(sender, reason) for sender, reason in outcomes if reason]
         run_tick(self.state)
+
+    def _play_outside(self, name: str) -> None:
+        number = self.state.player_numbers[name]
+
+        def send(given: Mapping[str, Any] | AnyCommand) -> bool:
+            command = as_command(given, self.definition)
+            self.submit(command, name)
+            return execute(self.state, command, name) is None
+
+        if is_turn_tick(self.tick, number, 1):
+            try:
+                self.outside_players[name].think(PlayerView(self.state, number), send)
+            except Exception as error:  # It is the user's code, which may raise anything.
+                raise describe_failure(outside_names(self.definition)[name], error) from error
 
     def run_to(self, tick: int, *, checkpoint_ticks: int = 0) -> None:
         while self.tick < tick:

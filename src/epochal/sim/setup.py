@@ -60,7 +60,12 @@ class PlayerSetup(StrictModel):
     team: Any = Field(None, description="Players with the same team, a name or a number, are friends")
     researched: list[Name] = Field([], description="Researches and line upgrades that it starts with")
     civilisation: Name | list[Name] | None = Field(None, description="A ready-made one, or a list of bonuses")
-    ai: Name | None = Field(None, description="easy, normal, hard or builder, for a computer player")
+    ai: str | None = Field(
+        None,
+        min_length=1,
+        max_length=1000,
+        description="A computer player: easy, normal, hard, builder, an opponent of the league, or FILE.py:CLASS",
+    )
 
     @field_validator("team")
     @classmethod

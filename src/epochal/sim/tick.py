@@ -9,6 +9,7 @@ from epochal.sim.behaviour.workers import update_workers
 from epochal.sim.combat.auras import update_statuses
 from epochal.sim.combat.shots import land_shots, launch_shots
 from epochal.sim.derived_state import refresh_derived_state
+from epochal.sim.economy.idle_citizens import update_idle_citizens
 from epochal.sim.economy.improvements import update_improvements
 from epochal.sim.economy.production import update_production
 from epochal.sim.economy.wildlife import update_wildlife
@@ -55,6 +56,7 @@ def run_tick(state: GameState) -> None:
     finish_changes(state)
 
     apply_python_actions(state)
+    update_idle_citizens(state)
     update_production(state)
     update_improvements(state)
     update_air_bases(state)

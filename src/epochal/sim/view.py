@@ -2,32 +2,43 @@
 
 from collections.abc import Callable
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
+from epochal.data.customisation import Attribute
 from epochal.data.objects import Purchase
-from epochal.sim.economy import availability
+from epochal.sim.economy import availability, improvements
 from epochal.sim.kernel.access import has_bit
-from epochal.sim.kernel.constants import GRID_TILES, SLOTS, STRIDE, TILE
-from epochal.sim.kernel.enums import TerrainKind
+from epochal.sim.kernel.constants import GRID_TILES, NATURE, PLAYERS_MAX, SLOTS, STRIDE, TICKS_PER_S, TILE
+from epochal.sim.kernel.enums import Layer, TerrainKind
 from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.tiles import tile_of
+from epochal.sim.kernel.traits import are_in
 from epochal.sim.python_state import ProductionItem
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import Columns, GameState
 from epochal.sim.visibility import Visibility, public_status
 
 BLOCKED = -1
-"""Stands for the occupant of water, a cliff, or ground that a setup blocks."""
+"""Stands for the occupant of a cliff, or of ground that a setup blocks."""
 SHALLOWS = -3
+WATER = -4
+_BARE_OCCUPANTS = np.array(
+    [
+        {TerrainKind.LAND: 0, TerrainKind.SHALLOWS: SHALLOWS, TerrainKind.WATER: WATER}.get(each, BLOCKED)
+        for each in TerrainKind
+    ]
+)
 
 _PUBLIC_FIELDS = ("id", "type", "player", "kind", "hp", "max_hp", "finished")
-_PRIVATE_FIELDS = ("foe", "job", "load", "populated", "built_in_epoch", "stance")
+_PRIVATE_FIELDS = ("foe", "job", "load", "populated", "built_in_epoch", "stance", "formation", "power", "carrier")
 SEEN = np.dtype([(name, np.int32) for name in ("x", "y", "tick", *_PUBLIC_FIELDS)])
 """What any player knows of an entity in sight. A building's tile is the one after its centre."""
-OWN = np.dtype(SEEN.descr + [(name, np.int32) for name in ("task", "target", "goal_x", "goal_y", *_PRIVATE_FIELDS)])
-"""What a player knows of its own entities."""
+_ORDER_FIELDS = ("task", "target", "goal_x", "goal_y")
+OWN = np.dtype(SEEN.descr + [(name, np.int32) for name in (*_ORDER_FIELDS, *_PRIVATE_FIELDS, "attacker")])
+"""What a player knows of its own entities. `attacker` is the id of an enemy that has just hit it or a neighbour."""
 
 
 class PlayerView:
@@ -45,6 +56,11 @@ class PlayerView:
         self.population = self._record.population
         self.population_limit = state.population_limit(player)
         self.researched = tuple(state.python_state.players[player].researched)
+        info = state.python_state.players[player]
+        self.improved = {line: dict(levels) for line, levels in info.improved.items()}
+        """The level of each improved attribute, by the first type of each line of upgrades."""
+        self.wonders = tuple(info.wonders)
+        self.wonders_to_win = state.python_state.wonders_to_win
         self.enemies = self._record.enemies
         """A bit mask, by player number."""
         self.names = [info.name or "" for info in state.python_state.players]
@@ -54,8 +70,14 @@ class PlayerView:
         """Those whom it calls allies, and those who call it one."""
         self.team = {other for other in others if infos[player].team and infos[other].team == infos[player].team}
         self.player_count = len(state.python_state.players) - 1
-        undefeated = np.flatnonzero(~public_status(state)["is_defeated"]).tolist()
-        self.has_enemies = any(self.enemies >> number & 1 for number in undefeated)
+        self.undefeated = set(np.flatnonzero(~public_status(state)["is_defeated"]).tolist()) - {NATURE}
+        self.has_enemies = any(self.enemies >> number & 1 for number in self.undefeated)
+        self.counting_down = {other for other in others if infos[other].wonder_due_tick}
+        """Those who will win by their wonders, if they keep them."""
+
+    def random_below(self, limit: int, draw: int = 0) -> int:
+        """A random number that depends only on the game's seed, the player and `draw`."""
+        return crc32(f"{self._state.counters.random_key} {self.player} {draw}".encode()) % limit
 
     def stock(self) -> Integers:
         return as_array(self._record.stock).copy()
@@ -65,20 +87,35 @@ class PlayerView:
         entities = self._state.entities
         slots = self._visibility.visible_slots()
         is_own = entities["player"][slots] == self.player
-        records = entities.take(slots[is_own])
-        own, orders = self._describe(records, OWN, _PUBLIC_FIELDS), records["order"]
-        own["task"], own["target"] = orders["task"], orders["target"]
-        own["goal_x"], own["goal_y"] = orders["x"] // TILE, orders["y"] // TILE
-        for field in _PRIVATE_FIELDS:
-            own[field] = self._state.used_column(field)[slots[is_own]]
-        return own, self._describe(entities.take(slots[~is_own]), SEEN, _PUBLIC_FIELDS)
+        return self._describe_own(slots[is_own]), self._describe(entities.take(slots[~is_own]), SEEN, _PUBLIC_FIELDS)
 
-    def ground(self) -> tuple[Integers, Integers, Integers]:
-        """Returns the column, row and occupant's id of each tile in sight. Bare land has 0."""
+    def passengers(self) -> Columns:
+        """Returns the player's passengers and parked planes as `OWN`. `things` leaves them out."""
+        slots = np.flatnonzero(self._state.used_column("carrier"))
+        entities = self._state.entities
+        is_inside = (entities["layer"][slots] == Layer.OFF_MAP.value) & (entities["id"][slots] != 0)
+        return self._describe_own(slots[is_inside & (entities["player"][slots] == self.player)])
+
+    def saw_die(self, records: Columns) -> NDArray[np.bool_]:
+        """Returns, for entities that were seen a moment ago, whether each has died where the player can see."""
+        return np.asarray(
+            (self._state.column("id", records["id"]) != records["id"]) & self.sees(records["x"], records["y"])
+        )
+
+    def ground(self, *, with_home: bool = False) -> tuple[Integers, Integers, Integers]:
+        """Returns the column, row and occupant's id of each tile in sight. Bare land has 0.
+
+        `with_home` adds the ground round its town that a player knows from the start, with nature's sites alone.
+        """
         tiles = self._visibility.tile_numbers_in_sight()
-        occupants, terrain = self._occupants(tiles), as_array(self._state.world.terrain)[tiles]
-        occupants[(occupants == 0) & (terrain != TerrainKind.LAND.value)] = BLOCKED
-        occupants[(occupants == BLOCKED) & (terrain == TerrainKind.SHALLOWS.value)] = SHALLOWS
+        occupants = self._occupants(tiles)
+        if with_home:
+            rows, columns = np.nonzero(self._visibility.tiles_explored() & ~self._visibility.tiles_seen())
+            tiles = np.append(tiles, tile_of(columns, rows))  # type: ignore[arg-type]
+            occupants = np.append(occupants, self._state.column("id", self._known_slots(columns, rows)))
+        terrain = as_array(self._state.world.terrain)[tiles]
+        is_bare = occupants == 0
+        occupants[is_bare] = _BARE_OCCUPANTS[terrain[is_bare]]
         rows, columns = np.divmod(tiles, STRIDE)
         return columns - 1, rows - 1, occupants
 
@@ -86,8 +123,8 @@ class PlayerView:
         return self._visibility.sees(x, y)
 
     def occupants(self, x: Columns, y: Columns) -> Columns:
-        """Returns the entity on each tile as `SEEN`. It is all zero for a tile that is bare or out of sight."""
-        return self._describe(self._state.entities.take(self._occupant_slots(x, y)), SEEN, _PUBLIC_FIELDS)
+        """Returns the entity on each tile as `SEEN`. It is all zero for one that is bare, or unknown to the player."""
+        return self._describe(self._state.entities.take(self._known_slots(x, y)), SEEN, _PUBLIC_FIELDS)
 
     def amounts(self, x: Columns, y: Columns) -> Columns:
         """Returns the resources left in the site on each tile, or 0 for a tile that is out of sight."""
@@ -105,6 +142,24 @@ class PlayerView:
         workshops = self._state.python_state.production_queues.items()
         return {building: tuple(each.items) for building, each in workshops if each.player == self.player}
 
+    def queued_ms(self) -> dict[int, int]:
+        """Returns the time that each of the player's buildings needs to finish its queue, if it has one."""
+        now_us = self._state.now_us
+        return {
+            building: (max(each.due_us - now_us, 0) + sum(item.time_us for item in each.items[1:])) // 1000
+            for building, each in self._state.python_state.production_queues.items()
+            if each.player == self.player and each.items
+        }
+
+    def improvement_price(self, type_name: str, attribute: Attribute) -> list[int] | None:
+        """Returns the price of the attribute's next level, or None if there is none or the type is being improved."""
+        queue = improvements.queued_improvements(self._state, self.player, type_name)
+        try:
+            item = improvements.next_level(self._state, self.player, type_name, attribute)
+        except RejectedError:
+            return None
+        return None if queue and queue.items else item.paid
+
     def may_make(self, name: str, kind: Purchase) -> bool:
         return self._is_allowed(availability.check_type, name, kind)
 
@@ -116,6 +171,11 @@ class PlayerView:
 
     def _occupant_slots(self, x: Columns, y: Columns) -> Columns:
         return np.asarray(self._occupants(tile_of(x, y)) * self.sees(x, y) % SLOTS)  # type: ignore[arg-type]
+
+    def _known_slots(self, x: Columns, y: Columns) -> Columns:
+        slots = self._occupants(tile_of(x, y)) % SLOTS  # type: ignore[arg-type]
+        is_wild = (self._state.entities["player"][slots] == NATURE) & self._visibility.has_explored(x, y)
+        return np.asarray(slots * (is_wild | self.sees(x, y)))
 
     def _occupants(self, tiles: Columns) -> Integers:
         """The player's own planned foundations count as occupants."""
@@ -130,9 +190,28 @@ class PlayerView:
             return False
         return True
 
+    def _describe_own(self, slots: Columns) -> Columns:
+        records = self._state.entities.take(slots)
+        own, orders = self._describe(records, OWN, _PUBLIC_FIELDS), records["order"]
+        own["task"], own["target"] = orders["task"], orders["target"]
+        own["goal_x"], own["goal_y"] = orders["x"] // TILE, orders["y"] // TILE
+        for field in _PRIVATE_FIELDS:
+            own[field] = self._state.used_column(field)[slots]
+        own["attacker"] = 0
+        if len(hit := np.flatnonzero(records["grudge_until_tick"] > self.tick)):
+            attackers = records["attacker"][hit]
+            is_enemy = are_in(self._state.column("player", attackers), self.enemies & ~(1 << NATURE))
+            own["attacker"][hit] = attackers * (is_enemy & (self._state.column("id", attackers) == attackers))
+        return own
+
     def _describe(self, records: Columns, shape: np.dtype[Any], fields: tuple[str, ...]) -> Columns:
         described = np.empty(len(records), shape)
         described["x"], described["y"], described["tick"] = records["x"] // TILE, records["y"] // TILE, self.tick
         for field in fields:
             described[field] = records[field]
         return described
+
+
+def is_turn_tick(tick: int, player: int, every_s: int) -> bool:
+    """Whether a player who acts this often does so in this tick. No two players act in the same one."""
+    return tick % (every_s * TICKS_PER_S) == (player - 1) * (TICKS_PER_S // PLAYERS_MAX)

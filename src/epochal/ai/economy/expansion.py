@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from epochal.ai.budget import PurchaseRequest, affordable
-from epochal.ai.building_placement import farm_plots, find_plot
+from epochal.ai.building_placement import farm_plots, find_plot, safe_ground
 from epochal.ai.construction import request_building, request_buildings_at
 from epochal.ai.economy.gathering import wanted_gatherers
 from epochal.ai.economy.resource_sites import FOOD, fixed_sites, gatherers
@@ -14,34 +12,39 @@ from epochal.ai.geometry import (
     Records,
     distances_to_nearest,
     goals_of,
+    largest_crowd,
     middle,
     nearest,
     position_of,
     window,
     within,
 )
-from epochal.ai.production import is_advancing, producers_of, queued_count, request_units
-from epochal.ai.turn import Turn, ids
+from epochal.ai.production import producers_of, queued_count, request_units
+from epochal.ai.turn import Turn, ids, without
 from epochal.sim.commands.schema import CancelCommand
-from epochal.sim.kernel.constants import RATIO_ONE
+from epochal.sim.kernel.constants import ENTITIES_MAX, RATIO_ONE
 from epochal.sim.kernel.enums import EntityRole, Job, Task
 from epochal.sim.kernel.traits import MINING_JOBS, are_in
 
 
 def citizens_wanted(turn: Turn) -> int:
-    level, economy, limit = turn.level, turn.ai.economy, turn.view.population_limit
-    if limit is None:
-        return level.citizens
+    level, economy = turn.level, turn.ai.economy
+    limit = ENTITIES_MAX if turn.view.population_limit is None else turn.view.population_limit
     wanted = max(level.citizens, min(limit * level.limit_citizens_percent // 100, economy.citizens_max))
     return min(wanted, limit * economy.citizens_max_percent // 100)
 
 
 def request_capital(turn: Turn) -> Iterator[PurchaseRequest]:
-    """Request a building that trains citizens, if it has none. Nothing is more urgent."""
-    catalogue = turn.catalogue
-    if not catalogue.advances[turn.buildings["type"]].any():
-        capitals = [each for each in catalogue.buildable if catalogue.advances[each]]
-        yield from (request_building(turn, each, turn.home) for each in capitals[:1])
+    """Request a building that trains citizens if it has none, and move a town that enemy towers have made useless."""
+    catalogue, towns = turn.catalogue, turn.towns
+    capitals = turn.of(towns, catalogue.advances)
+    if not len(capitals):
+        choices = [each for each in catalogue.buildable if catalogue.advances[each]]
+        yield from (request_building(turn, each, safe_ground(turn, turn.home)) for each in choices[:1])
+    elif not len(turn.beyond_towers(towns)) and (number := catalogue.building(EntityRole.TOWN)):
+        yield request_building(turn, number, safe_ground(turn, remote_work_position(turn, 1) or turn.home))
+    elif not len(turn.beyond_towers(capitals)) and len(turn.citizens) >= turn.ai.economy.settlers_min:
+        _populate(turn, turn.safe(towns.compress(towns["finished"])))
 
 
 def request_citizens(turn: Turn) -> Iterator[PurchaseRequest]:
@@ -69,7 +72,7 @@ def reserve_for_last_citizen(turn: Turn) -> Iterator[PurchaseRequest]:
         return
     price = turn.catalogue.price(types[0])
     if queued_count(turn, types[:1]) and not affordable(turn.view.stock(), price, 1):
-        turn.send(
+        turn.enqueue(
             CancelCommand(do="cancel", units=ids(producers_of(turn, types[0])), type=turn.catalogue.names[types[0]])
         )
     yield PurchaseRequest(price, lambda _: 0, is_saved_for=True)
@@ -100,15 +103,12 @@ def request_settlement(turn: Turn) -> Iterator[PurchaseRequest]:
 
 def remote_work_position(turn: Turn, workers_min: int) -> Position | None:
     """The position where the most citizens work far from a drop-off, if a new drop-off fits there."""
-    depots, haul_tiles = turn.of_role(turn.buildings, EntityRole.TOWN), turn.ai.economy.haul_tiles
+    depots, haul_tiles = turn.beyond_towers(turn.towns), turn.ai.economy.haul_tiles
     working = gatherers(turn, turn.citizens)
     sites = goals_of(working.compress((working["job"] != Job.FARM) & (working["job"] != Job.HUNT)))
-    if not len(depots):
-        return None
-    remote = turn.safe(sites.compress(distances_to_nearest(sites, depots) > haul_tiles))
+    remote = turn.safe(sites.compress(distances_to_nearest(sites, depots) > haul_tiles) if len(depots) else sites)
     while len(remote) >= workers_min:
-        is_near = sum((remote[axis][:, None] - remote[axis]) ** 2 for axis in "xy") <= (haul_tiles // 2) ** 2
-        crowd = np.asarray(is_near)[np.sum(is_near, axis=1).argmax()]
+        crowd = largest_crowd(remote, haul_tiles // 2)
         if crowd.sum() < workers_min:
             break
         position = middle(remote.compress(crowd))
@@ -120,9 +120,9 @@ def remote_work_position(turn: Turn, workers_min: int) -> Position | None:
 
 def request_town(turn: Turn, *, is_saving: bool) -> Iterator[PurchaseRequest]:
     """Add a building that trains citizens, by building a Settlement and then populating it."""
-    towns, wanted = turn.of_role(turn.buildings, EntityRole.TOWN), citizens_wanted(turn)
+    towns, wanted = turn.towns, citizens_wanted(turn)
     capitals = int(turn.catalogue.advances[towns["type"]].sum())
-    per_town = turn.ai.economy.citizens_per_town
+    per_town = max(turn.ai.economy.citizens_per_town * turn.opening.town_percent // 100, 1)
     is_wanted = capitals < turn.level.towns * max(wanted // max(turn.level.citizens, 1), 1)
     # Each town needs this many citizens to gather its food, unless there is food in stock.
     types, citizens = turn.catalogue.citizens, len(turn.citizens)
@@ -134,9 +134,7 @@ def request_town(turn: Turn, *, is_saving: bool) -> Iterator[PurchaseRequest]:
         return
     settlements = towns.compress(~turn.catalogue.advances[towns["type"]])
     if len(settlements):
-        # A Settlement built in this epoch may be needed for the next advance, for which a Town Center does not count.
-        is_spare = (settlements["built_in_epoch"] < turn.view.epoch) | is_advancing(turn) | (paid_for >= per_town)
-        _populate(turn, turn.safe(settlements.compress(is_spare & (settlements["finished"] != 0))))
+        _populate(turn, turn.safe(settlements.compress(settlements["finished"])))
     elif number := turn.catalogue.building(EntityRole.TOWN):
         yield request_building(turn, number, remote_work_position(turn, 1) or turn.home)
 
@@ -153,5 +151,7 @@ def _populate(turn: Turn, settlements: Records) -> None:
     )
     lacking = int(turn.catalogue.stats["populated_max"][settlement["type"]] - settlement["populated"])
     settlers = turn.take_nearest(position_of(settlement), lacking)
+    # They will vanish, and must not be taken for killed.
+    turn.memory.civilians = without(turn.memory.civilians, settlers)
     if len(settlers) and not turn.work("populate", settlers, int(settlement["id"])):
         turn.ignore(int(settlement["id"]))

@@ -4,15 +4,20 @@ from functools import cache, partial
 
 import numpy as np
 
+from epochal.ai.building_placement import safe_ground
 from epochal.ai.economy.resource_sites import gatherers, worksites
-from epochal.ai.geometry import Records, distances, position_of, values_at
+from epochal.ai.geometry import Position, Records, distances, goals_of, middle, position_of, values_at
 from epochal.ai.perception import update_reach
 from epochal.ai.scouting import send_prospectors
-from epochal.ai.turn import Turn
+from epochal.ai.turn import Turn, without
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import RATIO_ONE
-from epochal.sim.kernel.enums import EntityKind, Task
+from epochal.sim.kernel.enums import Job, Task
 from epochal.sim.kernel.records import Integers
+from epochal.sim.maps.grids import Mask
+
+MOVE_MARGIN = 5 * RATIO_ONE // 2
+"""Two resources must be this far apart in the gatherers that they lack, or citizens would move back and forth."""
 
 
 def wanted_gatherers(turn: Turn) -> Integers:
@@ -22,16 +27,26 @@ def wanted_gatherers(turn: Turn) -> Integers:
 
 def employ_citizens(turn: Turn) -> None:
     free = turn.free_citizens.compress(values_at(turn.memory.reach, turn.free_citizens))
-    idle, working = free.compress(free["task"] == Task.IDLE), gatherers(turn, free)
+    working = gatherers(turn, free)
+    is_displaced = np.zeros(len(working), bool)
+    if len(turn.enemy_towers):
+        is_displaced = values_at(turn.tower_cover, goals_of(working)) | values_at(turn.tower_cover, working)
+    idle = np.concatenate([free.compress(free["task"] == Task.IDLE.value), working.compress(is_displaced)])
+    working = working.compress(~is_displaced)
     is_review = turn.is_due(turn.ai.economy.rebalance_s)
     if len(idle) or is_review:
         assigner = _GathererAssigner(turn, working)
         jobless = idle.compress([not assigner.assign(idle[index : index + 1]) for index in range(len(idle))])
         if is_review:
             assigner.rebalance(working)
-        is_peaceful = not (turn.threats["kind"] == EntityKind.UNIT).any()
-        if is_peaceful and not turn.notes.scouts and assigner.lacks_sites():
+        if len(exposed := without(jobless, turn.beyond_towers(jobless))):
+            turn.go("move", exposed, safe_ground(turn, middle(exposed)))
+        elif not len(turn.threats) and not turn.notes.scouts and assigner.lacks_sites():
             _prospect(turn, jobless, free)
+
+
+def _has_little_load(turn: Turn, citizens: Records) -> Mask:
+    return np.asarray(citizens["load"] <= turn.ai.economy.dropped_load_max)
 
 
 def _prospect(turn: Turn, jobless: Records, free: Records) -> None:
@@ -40,7 +55,7 @@ def _prospect(turn: Turn, jobless: Records, free: Records) -> None:
     if len(jobless):
         send_prospectors(turn, jobless[: max(room, 0)])
     elif room == turn.ai.scouting.prospectors:
-        send_prospectors(turn, free.compress(free["load"] <= turn.ai.economy.dropped_load_max)[:1])
+        send_prospectors(turn, free.compress(_has_little_load(turn, free))[:1])
 
 
 class _GathererAssigner:
@@ -66,8 +81,7 @@ class _GathererAssigner:
             sites = self._sites(resource)
             if not len(choices := np.flatnonzero(sites["room"] > 0)):
                 continue
-            costs = distances(sites, position_of(citizen[0])) + sites["haul_tiles"] * self._turn.ai.economy.haul_weight
-            site = sites[choices[costs[choices].argmin()]]
+            site = sites[choices[self._costs(sites.take(choices), position_of(citizen[0])).argmin()]]
             if self._turn.work("gather", citizen, int(site["id"])):
                 site["room"] -= 1
                 self.lacking[resource] -= RATIO_ONE
@@ -87,16 +101,27 @@ class _GathererAssigner:
         """
         economy = self._turn.ai.economy
         moves_left = max(len(working) * economy.rebalance_percent // 100, 1)
-        movable = working.compress(working["load"] <= economy.dropped_load_max)
+        if self.lacking.max() - self.lacking.min() <= MOVE_MARGIN:
+            return
+        movable = working.compress(_has_little_load(self._turn, working))
         resources = self._resources(movable)
         for index in np.argsort(self.lacking[resources], kind="stable").tolist():
-            # A move must bring both resources nearer to their shares, with a margin of half a citizen so that none
-            # moves back and forth.
-            gains = self.lacking - self.lacking[resources[index]] - RATIO_ONE * 3 // 2
+            gains = self.lacking - self.lacking[resources[index]] - MOVE_MARGIN
             better = [each for each in np.argsort(-gains, kind="stable").tolist() if gains[each] > 0]
-            if moves_left and self.employ(movable[index : index + 1], better):
+            if not (better and moves_left):
+                break
+            if self.employ(movable[index : index + 1], better):
                 self.lacking[resources[index]] += RATIO_ONE
                 moves_left -= 1
+
+    def _costs(self, sites: Records, start: Position) -> Integers:
+        """Roughly the seconds that a load from each site takes, with a share of the walk there."""
+        turn, economy = self._turn, self._turn.ai.economy
+        walk = distances(sites, start) + turn.ai.scouting.danger_weight * turn.unsafe_tiles_to(start, sites)
+        chase = economy.hunt_s * (sites["job"] == Job.HUNT.value)
+        return np.asarray(
+            walk + sites["haul_tiles"] * economy.haul_weight + turn.catalogue.load_s[sites["job"]] + chase
+        )
 
     def _resources(self, working: Records) -> Records:
         return np.asarray(self._turn.catalogue.resource_of_job[working["job"]])

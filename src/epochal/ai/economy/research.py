@@ -58,58 +58,67 @@ def request_advance(turn: Turn, useful: list[PurchaseRequest], *, is_urgent: boo
         is_bought = (
             len(ready) > 0
             and _qualifying_lacking(turn, finished_only=True) <= 0
-            and turn.send(SimpleCommand(do="advance", units=ids(ready)))
+            and turn.enqueue(SimpleCommand(do="advance", units=ids(ready)))
         )
-        turn.queues = turn.view.queues()
         return int(is_bought)
 
     yield PurchaseRequest(price, buy, is_saved_for=True)
 
 
 def _request_qualifying_building(turn: Turn, lacking: int) -> Iterator[PurchaseRequest]:
-    """Request a building that counts towards an advance: a new kind that offers researches, or else the cheapest."""
-    catalogue, owned = turn.catalogue, set(turn.buildings["type"].tolist())
-    offered = [each for each in catalogue.buildable if catalogue.qualifies[each]]
-    researches = [turn.view.rules.researches[name] for name in catalogue.researches]
-    research_buildings = {
-        catalogue.numbers[name] for each in researches if not each.upgrades for name in each.researched_at
-    }
-    if new := [each for each in offered if each in research_buildings - owned]:
-        yield request_building(turn, new[0], turn.home)
-    elif offered:
-        cheapest = min(offered, key=lambda each: int(catalogue.price(each) @ catalogue.work_ms))
+    """Request the cheapest building that counts towards an advance."""
+    catalogue = turn.catalogue
+    if offered := [each for each in catalogue.buildable if catalogue.qualifies[each] and not catalogue.on_shore[each]]:
+        cheapest = min(offered, key=lambda each: catalogue.work_s(catalogue.price(each)))
         near = remote_work_position(turn, 1) if catalogue.role[cheapest] == EntityRole.TOWN else None
         request = request_building(turn, cheapest, near or turn.home, near and turn.ai.economy.haul_tiles // 2)
         yield PurchaseRequest(request.price, request.buy, planned=lacking)
 
 
-def request_researches(turn: Turn, favourites: list[int]) -> Iterator[PurchaseRequest]:
-    """Request the researches that benefit enough of its entities, or the types that it trains.
-
-    It requests the others only if it can easily afford them.
-    """
-    stock, economy = turn.view.stock(), turn.ai.economy
-    by_type = turn.catalogue.count_by_type(turn.own)
-    by_type[favourites] += economy.research_users
-    by_job = np.bincount(gatherers(turn, turn.citizens)["job"], minlength=len(Job))
-    for name in turn.catalogue.researches:
-        research = turn.view.rules.researches[name]
-        users = _beneficiaries(turn, research, by_type, by_job)
-        is_luxury = not (research.upgrades or research.jobs)
-        if users >= economy.research_users or (is_luxury and _has_to_spare(turn, stock, research.cost.amounts())):
+def request_upgrades(turn: Turn) -> Iterator[PurchaseRequest]:
+    """Request the upgrades of the types that it has enough of, or trains."""
+    catalogue, least = turn.catalogue, turn.ai.economy.research_users
+    # One tower is reason enough, because the upgrades of walls require those of towers.
+    is_dear = catalogue.is_tower | catalogue.is_ferry | catalogue.is_siege | (catalogue.role == EntityRole.HERO.value)
+    users = catalogue.count_by_type(turn.own) * np.where(is_dear, least, 1)
+    users[turn.notes.favourites] += least * turn.view.has_enemies
+    for name, types in catalogue.affected.items():
+        if turn.view.rules.researches[name].upgrades and users[types].sum() >= least:
             yield from request_research(turn, name)
 
 
-def _beneficiaries(turn: Turn, research: Research, by_type: Integers, by_job: Integers) -> int:
-    catalogue = turn.catalogue
-    upgraded = [catalogue.numbers[name] for name in research.upgrades]
-    # One tower is reason enough, because the upgrades of walls require those of towers.
-    towers = sum(
-        by_type[each] * turn.ai.economy.research_users
-        for each in upgraded
-        if catalogue.role[each] == EntityRole.TOWER.value
-    )
-    return int(towers + by_type[upgraded].sum() + sum(by_job[Job[job.upper()]] for job in research.jobs))
+def request_researches(turn: Turn) -> Iterator[PurchaseRequest]:
+    """Request the researches that speed up gathering enough to repay their price, and others if it is rich."""
+    catalogue, stock = turn.catalogue, turn.view.stock()
+    by_type = catalogue.count_by_type(turn.own)
+    by_job = np.bincount(gatherers(turn, turn.citizens)["job"], minlength=len(Job))
+    for name, types in catalogue.affected.items():
+        research = turn.view.rules.researches[name]
+        if research.jobs:
+            is_wanted = _saved_s(turn, research, by_job) >= catalogue.work_s(np.array(research.cost.amounts()))
+        else:
+            is_wanted = (
+                not research.upgrades and by_type[types].any() and _has_to_spare(turn, stock, research.cost.amounts())
+            )
+        if is_wanted:
+            yield from request_research(turn, name)
+
+
+def _saved_s(turn: Turn, research: Research, by_job: Integers) -> int:
+    """The work that a research saves its present gatherers within the payback time."""
+    effects = [each for each in research.effects.values() if each.job]
+    percent = sum(abs(int(each.value)) * int(by_job[Job[str(each.job).upper()]]) for each in effects)
+    saved_s = percent * turn.ai.economy.payback_s // 100
+    # While the town researches, it trains no citizen.
+    citizens = turn.catalogue.citizens
+    if (
+        citizens
+        and len(turn.citizens) < citizens_wanted(turn)
+        and turn.catalogue.advances[turn.catalogue.numbers[research.researched_at[0]]]
+    ):
+        lost_s = turn.ai.economy.payback_s - turn.catalogue.work_s(turn.catalogue.price(citizens[0]))
+        saved_s -= max(lost_s, 0) * int(research.time_s) * MILLISECONDS // turn.catalogue.time_ms(citizens[0])
+    return saved_s
 
 
 def _has_to_spare(turn: Turn, stock: Integers, price: Integers | list[int]) -> bool:
@@ -122,7 +131,7 @@ def _is_time_to_advance(turn: Turn, price: Integers, town_count: int) -> bool:
     if _has_to_spare(turn, turn.view.stock(), price) and (town_count > 1 or citizens >= economy.citizens_per_town):
         return True
     least_s = turn.level.first_epoch_s if is_first_advance(turn) else turn.level.epoch_s
-    is_in_reach = int(price @ turn.catalogue.work_ms) <= citizens * economy.saving_s * MILLISECONDS
+    is_in_reach = turn.catalogue.work_s(price) * 100 <= citizens * economy.saving_s * turn.opening.saving_percent
     is_grown = citizens * 100 >= citizens_wanted(turn) * economy.grown_percent
     return (is_in_reach or is_grown) and turn.seconds_since(turn.notes.epoch_tick) >= least_s
 

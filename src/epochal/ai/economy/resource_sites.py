@@ -9,17 +9,21 @@ from epochal.ai.geometry import (
     adjacent_to,
     distances,
     distances_to_nearest,
+    integer_sqrt,
     marked_tiles,
+    squared_gaps,
     values_at,
     window,
 )
-from epochal.ai.perception import SITES
+from epochal.ai.ground import SITES
 from epochal.ai.turn import Turn
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import INT32_MAX, NATURE
 from epochal.sim.kernel.enums import EntityRole, Job, Task
 
 SITE = np.dtype([(name, np.int32) for name in ("id", "x", "y", "job", "workers", "room", "haul_tiles")])
+SITES_MAX = 200
+"""Of the trees, only this many that are nearest to a drop-off are considered."""
 FOOD = RESOURCES.index("food")
 
 
@@ -29,32 +33,43 @@ def gatherers(turn: Turn, citizens: Records) -> Records:
 
 def worksites(turn: Turn, resource: int) -> Records:
     """The safe, reachable sites of one resource. Without a drop-off there are none."""
-    depots = turn.of_role(turn.buildings, EntityRole.TOWN)
+    depots = turn.towns
     if not depots["finished"].any():
         return np.zeros(0, SITE)
     jobs = [job for job in SITES if turn.catalogue.resource_of_job[job] == resource]
-    # There may be tens of thousands of trees, so the land round its drop-offs is tried first.
+    # The map may be large, so the land round its drop-offs is tried first.
     near = window(turn.home, int(distances(depots, turn.home).max()) + turn.ai.economy.far_tiles)
-    found = [fixed_sites(turn, job, [near, WHOLE_MAP] if job == Job.WOOD else [WHOLE_MAP]) for job in jobs]
+    found = [fixed_sites(turn, job, [near, WHOLE_MAP]) for job in jobs]
     found += _farms_and_prey(turn) if resource == FOOD else []
     sites = turn.without_ignored(turn.safe(np.concatenate([np.zeros(0, SITE), *found])))
     sites = _outside_enemy_land(turn, sites)
     targets = np.sort(turn.citizens["target"])
     sites["workers"] = targets.searchsorted(sites["id"], "right") - targets.searchsorted(sites["id"])
     sites["room"] -= sites["workers"]
-    sites["haul_tiles"] = distances_to_nearest(sites, depots) * (sites["job"] != Job.FARM)
+    gaps = squared_gaps(sites, depots)
+    sites["haul_tiles"] = integer_sqrt(gaps.min(axis=1)) * (sites["job"] != Job.FARM)
+    if len(turn.enemy_towers):
+        # A gatherer takes its load to the nearest drop-off, whatever shoots at that. Where there is no choice, a site
+        # far from it is taken, as a new drop-off is built there.
+        is_clear = ~values_at(turn.tower_cover, depots)[gaps.argmin(axis=1)] | (sites["job"] == Job.FARM)
+        sites = sites.compress(is_clear) if is_clear.any() else sites
     least_tiles = sites["haul_tiles"].min(initial=INT32_MAX // 2, where=sites["room"] > 0)
     return sites.compress(sites["haul_tiles"] <= least_tiles + turn.ai.economy.far_tiles)
 
 
 def fixed_sites(turn: Turn, job: Job, areas: list[GridWindow]) -> Records:
-    """The trees, mines or forage patches of a job, in the first of the areas that has any."""
-    for area in areas:
-        is_site = (turn.memory.ground[area] == SITES[job].value) & adjacent_to(turn.memory.reach[area])
-        if len(positions := turn.safe(marked_tiles(is_site, area))):
-            break
+    """The trees, mines or forage patches of a job, in the first of the areas that has room."""
     stats = turn.catalogue.stats
     room = int(stats["workers_max"][stats["job"] == job.value].max(initial=0)) or turn.ai.economy.workers_per_tree
+    for area in areas:
+        is_site = (turn.memory.ground[area] == SITES[job].value) & adjacent_to(turn.memory.reach[area])
+        positions = turn.safe(marked_tiles(is_site, area))
+        if len(positions) * room > (turn.citizens["job"] == job.value).sum():
+            break
+    if len(positions) > SITES_MAX and len(turn.towns):
+        positions = positions.take(
+            np.sort(distances_to_nearest(positions, turn.towns).argsort(kind="stable")[:SITES_MAX])
+        )
     return _as_sites(positions, values_at(turn.memory.occupants, positions), job, room)
 
 

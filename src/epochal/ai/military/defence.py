@@ -1,124 +1,221 @@
 """Defence against raids. Soldiers go out if they can win, and citizens flee unless they are needed to fight."""
 
-from collections.abc import Iterator
+from math import isqrt
 
 import numpy as np
 
-from epochal.ai.budget import PurchaseRequest
-from epochal.ai.construction import request_building
-from epochal.ai.geometry import Position, Records, distance, distances, nearest, position_of, towards, within
-from epochal.ai.turn import Turn, ids, in_cells, is_in
+from epochal.ai.building_placement import safe_ground
+from epochal.ai.geometry import (
+    Position,
+    Records,
+    beyond,
+    distance,
+    distances,
+    goals_of,
+    middle,
+    nearest,
+    on_map,
+    position_of,
+    sample,
+    squared_gaps,
+    within,
+)
+from epochal.ai.memory import CELL_TILES, AttackWave
+from epochal.ai.military.battle import covering, fight, find_battle
+from epochal.ai.military.waves import members, reserve_of
+from epochal.ai.turn import Turn, ids, in_cells, is_in, joined, without
 from epochal.sim.commands.schema import SimpleCommand
-from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
-from epochal.sim.maps.grids import Mask
+from epochal.sim.kernel.traits import are_in, set_of
 
-
-def request_tower(turn: Turn) -> Iterator[PurchaseRequest]:
-    return _request_at_home(turn, EntityRole.TOWER, turn.level.home_towers)
-
-
-def request_house(turn: Turn) -> Iterator[PurchaseRequest]:
-    """Request a house, which gives morale to the towers and defenders near a town."""
-    return _request_at_home(turn, EntityRole.HOUSE, turn.ai.town.houses)
-
-
-def _request_at_home(turn: Turn, role: EntityRole, wanted: int) -> Iterator[PurchaseRequest]:
-    number, tiles = turn.catalogue.building(role), turn.ai.fighting.refuge_tiles
-    if number and len(within(turn.of_role(turn.buildings, role), turn.home, tiles)) < wanted:
-        yield request_building(turn, number, turn.home, tiles)
+FLEE_TILES = 4
+"""Citizens flee from a raider who is this near, whatever its range."""
+RECALL_RATIO = 3
+"""A wave that is this many times as strong as a raid is not called home for it."""
 
 
 def raiders(turn: Turn) -> Records:
-    """The armed units in sight that are near its citizens or buildings."""
-    units = turn.armed_enemies
-    units = units.compress((units["kind"] == EntityKind.UNIT) & (units["tick"] == turn.tick))
-    if not len(units):
-        return units
-    homeland = turn.cells_near(np.concatenate([turn.buildings, turn.citizens]), turn.ai.fighting.danger_tiles)
-    # Enemy citizens are not a raid unless they are in its town.
-    is_raiding = (turn.catalogue.role[units["type"]] != EntityRole.CITIZEN) | _is_in_town(turn, units)
-    return units.compress(in_cells(homeland, units) & is_raiding)
+    """The threats on land that are near its citizens, or near its own or an ally's buildings."""
+    threats = turn.of(turn.threats, ~turn.catalogue.is_plane & ~turn.catalogue.is_ship)
+    if not len(threats):
+        return threats
+    allied = turn.allied.compress(turn.allied["kind"] == EntityKind.BUILDING.value)
+    homeland = turn.cells_near(
+        joined(turn.buildings, turn.citizens, allied), turn.ai.fighting.danger_tiles + CELL_TILES
+    )
+    return threats.compress(in_cells(homeland, threats))
 
 
-def defend(turn: Turn, raid: Records, reserve: Records) -> Records:
-    """Respond to each band of raiders, nearest first. Returns the soldiers who were not needed."""
-    turn.notes.provoked = True
-    for _ in range(turn.ai.fighting.waves_max):
+def defend(turn: Turn, raid: Records) -> tuple[Records, bool]:
+    """Respond to each band of raiders, nearest first.
+
+    Returns the reserve that was not needed, and whether a band is too strong for the soldiers at home.
+    """
+    settings, is_outmatched = turn.ai.fighting, False
+    _flee_from_ships(turn)
+    if len(raid):
+        _recall_waves(turn, raid)
+    reserve = reserve_of(turn)
+    for _ in range(settings.waves_max):
         if not len(raid):
             break
         front = position_of(nearest(raid, turn.home)[0])
-        is_in_band = distances(raid, front) <= turn.ai.fighting.battle_tiles
-        defenders = nearest(reserve, front, int(is_in_band.sum()) * turn.ai.fighting.defenders_per_raider)
-        _respond_to_band(turn, raid.compress(is_in_band), front, defenders)
-        raid, reserve = raid.compress(~is_in_band), reserve.compress(~is_in(reserve["id"], defenders["id"]))
-    return reserve
+        is_in_band = distances(raid, front) <= settings.battle_tiles + isqrt(len(raid)) // 2
+        band, raid = raid.compress(is_in_band), raid.compress(~is_in_band)
+        is_own = (
+            len(turn.buildings) > 0
+            and distances(joined(turn.buildings, turn.citizens), front).min() <= settings.town_tiles
+        )
+        if is_own:
+            turn.notes.provoked, turn.notes.raided_tick = True, turn.tick
+        foes = joined(band, covering(turn, turn.enemy_towers, [front], 1))
+        defenders = _enough(turn, reserve, foes, front)
+        odds = _respond_to_band(turn, band, foes, front, defenders)
+        is_outmatched |= bool(is_own) and odds < settings.safe_odds_percent
+        reserve = without(reserve, defenders)
+    return reserve, is_outmatched
+
+
+def _recall_waves(turn: Turn, raid: Records) -> None:
+    """If those at home cannot meet the raid, call back the waves that are near, or that it is worth turning for."""
+    front, notes = position_of(nearest(raid, turn.home)[0]), turn.notes
+    garrison = joined(reserve_of(turn), covering(turn, turn.own_towers, [front], 1))
+    if not notes.waves or turn.odds_percent(garrison, raid) >= turn.ai.fighting.safe_odds_percent:
+        return
+
+    def is_recalled(wave: AttackWave) -> bool:
+        if (
+            not len(army := members(turn, wave))
+            or wave.phase == "sail"
+            or (notes.is_cut_off and not turn.may_walk(middle(army), front))
+        ):
+            return False
+        is_near = distance(middle(army), front) <= 2 * turn.ai.fighting.town_tiles
+        is_busy = wave.phase == "assault" and army["foe"].any()
+        return is_near or (
+            not is_busy
+            and turn.odds_percent(army, raid) < 100 * RECALL_RATIO
+            and turn.odds_percent(garrison, raid) < 100
+        )
+
+    notes.waves = [wave for wave in notes.waves if not is_recalled(wave)]
+
+
+def _enough(turn: Turn, reserve: Records, foes: Records, front: Position) -> Records:
+    """The nearest of the reserve, up to a strength that wins with few losses."""
+    ranked = nearest(reserve, front, len(reserve))
+    needed = turn.catalogue.strength(foes, ranked) * turn.ai.fighting.defenders_per_raider if len(ranked) else 0
+    return ranked[: turn.catalogue.strengths(ranked, foes).cumsum().searchsorted(needed) + 1]
+
+
+def _respond_to_band(turn: Turn, band: Records, foes: Records, front: Position, defenders: Records) -> int:
+    """Give the defenders and the citizens near their orders. Returns the odds of the soldiers and towers."""
+    settings = turn.ai.fighting
+    allies = within(
+        turn.of(turn.allied, turn.catalogue.is_soldier | turn.catalogue.is_tower), front, settings.danger_tiles
+    )
+    garrison = joined(_with_morale(turn, defenders, front), allies, covering(turn, turn.own_towers, [front], 1))
+    odds, post = turn.odds_percent(garrison, foes), _post(turn, front)
+    is_cornered = distance(front, post) <= settings.cornered_tiles
+    is_shot_at = bool(within(defenders, post, settings.refuge_tiles)["attacker"].any())
+    citizens = _enough(turn, within(turn.citizens, front, settings.danger_tiles), foes, front)
+    needed = settings.last_stand_odds_percent if is_cornered else settings.militia_odds_percent
+    has_militia = (
+        odds < settings.safe_odds_percent and len(band) == len(foes) and bool((band["tick"] == turn.tick).all())
+    )
+    has_militia = has_militia and turn.odds_percent(joined(garrison, citizens), foes) >= needed
+    if (
+        odds >= settings.sally_odds_percent
+        or is_cornered
+        or has_militia
+        or (is_shot_at and odds >= turn.level.retreat_odds_percent)
+    ):
+        if len(defenders) and (battle := find_battle(turn, defenders)):
+            fight(turn, defenders, battle)
+        else:
+            turn.direct("attack_move", defenders, front)
+    else:
+        turn.direct("move", defenders, post)
+    if has_militia:
+        fight_as_militia(turn, turn.take(citizens), band, front)
+    else:
+        _flee(turn, band, is_protected=odds >= settings.safe_odds_percent)
+    return odds
+
+
+def _with_morale(turn: Turn, soldiers: Records, front: Position) -> Records:
+    """Copies of the soldiers, with the hit points that its houses make theirs worth in a battle by its town."""
+    tiles = turn.ai.fighting.refuge_tiles
+    if distance(front, turn.home) > 2 * tiles:
+        return soldiers
+    houses = min(len(within(turn.of_role(turn.finished, EntityRole.HOUSE), turn.home, tiles)), turn.ai.town.houses)
+    soldiers = soldiers.copy()
+    soldiers["hp"] = (
+        soldiers["hp"] // max(100 - houses * int(turn.view.rules.combat.morale_percent_per_point), 50) * 100
+    )
+    return soldiers
+
+
+def _post(turn: Turn, front: Position) -> Position:
+    """Where soldiers wait for a raid that they cannot meet: behind a tower, so that it must come into its range."""
+    towers = within(turn.own_towers, turn.home, turn.ai.fighting.town_tiles)
+    shelter = middle(joined(towers, turn.towns[:1])) if len(towers) else turn.home
+    return safe_from_towers(turn, on_map(beyond(shelter, front, turn.ai.fighting.crowd_tiles // 2), turn.view.size))
+
+
+def safe_from_towers(turn: Turn, position: Position) -> Position:
+    return safe_ground(turn, position) if len(turn.enemy_towers) and turn.tower_cover[position[::-1]] else position
+
+
+def fight_as_militia(turn: Turn, militia: Records, band: Records, front: Position) -> None:
+    """Make citizens fight. Their attack is weak, so against a few raiders they all focus on one at a time."""
+    seen = band.compress(band["tick"] == turn.tick)
+    if len(band) > turn.ai.fighting.focus_raiders or not (len(seen) and len(militia)):
+        turn.direct("attack_move", militia, front)
+        return
+    gaps = distances(seen, middle(militia))
+    close = seen.compress(gaps <= gaps.min() + turn.ai.fighting.crowd_tiles // 2)
+    target = int(close["id"][close["hp"].argmin()])
+    turn.work(
+        "attack", militia.compress((militia["task"] != Task.ATTACK.value) | (militia["target"] != target)), target
+    )
 
 
 def stand_down(turn: Turn) -> None:
-    """Stop the citizens who are chasing a raid that has left."""
-    if len(chasers := turn.citizens.compress(turn.citizens["task"] == Task.ATTACK)):
+    """Stop the citizens who were fighting, and have had no order to go on."""
+    fighters = turn.citizens.compress(are_in(turn.citizens["task"], set_of(Task.ATTACK, Task.ATTACK_MOVE)))
+    if len(chasers := fighters.compress(~is_in(fighters["id"], turn.taken))):
         turn.send(SimpleCommand(do="stop", units=ids(chasers)))
 
 
-def _is_in_town(turn: Turn, records: Records) -> Mask:
-    return distances(records, turn.home) <= turn.ai.fighting.refuge_tiles
+def _flee_from_ships(turn: Turn) -> None:
+    if len(ships := turn.of(turn.threats, turn.catalogue.is_ship)):
+        _flee(turn, ships, is_protected=False)
 
 
-def _respond_to_band(turn: Turn, band: Records, front: Position, defenders: Records) -> None:
-    settings = turn.ai.fighting
-    towers = turn.of_role(turn.finished, EntityRole.TOWER)
-    covering = towers.compress(distances(towers, front) <= turn.catalogue.stats["range"][towers["type"]] // TILE)
-    home_tower = nearest(within(towers, turn.home, settings.refuge_tiles), front)
-    # With a tower to stand behind, they let the raid come into its range.
-    refuge = (
-        _behind(turn, position_of(home_tower[0]), front, settings.crowd_tiles // 2) if len(home_tower) else turn.home
-    )
-    is_cornered = distance(front, refuge) <= settings.cornered_tiles
-    garrison = np.concatenate([defenders, covering])
-    odds = turn.odds_percent(garrison, band)
-    is_sally = is_cornered or odds >= settings.sally_odds_percent
-    _send(turn, "attack_move", defenders, front if is_sally else refuge)
-    citizens = within(turn.citizens, front, settings.battle_tiles)
-    odds_needed = settings.last_stand_odds_percent if is_cornered else settings.militia_odds_percent
-    is_needed = odds < settings.safe_odds_percent
-    if is_needed and turn.odds_percent(np.concatenate([garrison, citizens]), band) >= odds_needed:
-        militia = turn.take(nearest(citizens, front, len(band) * settings.defenders_per_raider))
-        _fight_as_militia(turn, militia, band, front)
-    else:
-        exposed = within(citizens, front, settings.danger_tiles if is_needed else settings.cornered_tiles)
-        _send(turn, "move", turn.take(exposed), _escape_position(turn, front) if is_cornered else refuge)
-
-
-def _fight_as_militia(turn: Turn, militia: Records, band: Records, front: Position) -> None:
-    """Make citizens fight. Their attack is weak, so against a few raiders they all focus on one at a time."""
-    if len(band) > turn.ai.fighting.focus_raiders:
-        _send(turn, "attack_move", militia, front)
+def _flee(turn: Turn, band: Records, *, is_protected: bool) -> None:
+    """Send away the citizens whom the band is about to reach. With soldiers at hand, only those in range go."""
+    band = sample(turn.of(band, ~turn.catalogue.is_citizen), 64)
+    if not (len(band) and len(turn.citizens)):
         return
-    close = within(band, front, turn.ai.fighting.crowd_tiles // 2)
-    target = int(close["id"][close["hp"].argmin()])
-    turn.work("attack", militia.compress((militia["task"] != Task.ATTACK) | (militia["target"] != target)), target)
+    reach = np.maximum(turn.catalogue.reach_tiles[band["type"]] + (not is_protected), FLEE_TILES // (1 + is_protected))
+    exposed = turn.take(turn.citizens.compress((squared_gaps(turn.citizens, band) <= reach**2).any(axis=1)))
+    for _ in range(turn.ai.fighting.search_parties):
+        if not len(exposed):
+            break
+        group = within(exposed, position_of(exposed[0]), turn.ai.fighting.crowd_tiles)
+        refuge = _refuge(turn, middle(group), position_of(nearest(band, middle(group))[0]))
+        is_fleeing = (group["task"] == Task.MOVE.value) & (
+            distances(goals_of(group), refuge) <= turn.ai.fighting.crowd_tiles
+        )
+        turn.go("move", group.compress(~is_fleeing), refuge)
+        exposed = without(exposed, group)
 
 
-def _escape_position(turn: Turn, front: Position) -> Position:
-    towns = turn.safe(turn.of_role(turn.finished, EntityRole.TOWN))
-    if len(towns):
-        return position_of(nearest(towns, turn.home)[0])
-    return _behind(turn, turn.home, front, turn.ai.fighting.battle_tiles)
-
-
-def _behind(turn: Turn, position: Position, front: Position, tiles: int) -> Position:
-    (width, height), (x, y) = turn.view.size, position
-    x, y = towards(position, (x + (x - front[0]) * tiles, y + (y - front[1]) * tiles + 1), tiles)
-    return min(max(x, 0), width - 1), min(max(y, 0), height - 1)
-
-
-def _send(turn: Turn, verb: str, units: Records, position: Position) -> None:
-    """Order units to a position, except those already going there or fighting, whom a new order would interrupt."""
-    slack = turn.ai.fighting.crowd_tiles
-    is_on_way = (units["task"] == Task[verb.upper()]) & (
-        (units["goal_x"] - position[0]) ** 2 + (units["goal_y"] - position[1]) ** 2 <= slack**2
-    )
-    is_fighting = (units["foe"] != 0) & (units["task"] != Task.GATHER) & (verb == "attack_move")
-    is_there = (units["task"] == Task.IDLE) & (distances(units, position) < slack // 2)
-    turn.go(verb, units.compress(~(is_on_way | is_fighting | is_there)), position)
+def _refuge(turn: Turn, start: Position, raider: Position) -> Position:
+    """The nearest tower or town that lies away from the raider, or else just a place farther from it."""
+    shelters = turn.beyond_towers(joined(turn.own_towers, turn.towns))
+    is_away = distances(shelters, raider) >= np.maximum(distances(shelters, start) + 1, turn.ai.fighting.danger_tiles)
+    if len(shelters := shelters.compress(is_away)):
+        return on_map(beyond(position_of(nearest(shelters, start)[0]), raider, 2), turn.view.size)
+    return safe_ground(turn, on_map(beyond(start, raider, turn.ai.fighting.danger_tiles), turn.view.size))

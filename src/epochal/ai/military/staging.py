@@ -1,89 +1,153 @@
-"""The reserve: where soldiers gather at home, and when there are enough of them to attack."""
+"""The reserve: where soldiers gather at home, and when there are enough of them to raid, attack or reinforce."""
 
-from math import isqrt
+import numpy as np
 
-from epochal.ai.geometry import Position, Records, distances, marked_tiles, position_of, towards, values_at, window
+from epochal.ai.construction import producer_count
+from epochal.ai.geometry import (
+    Position,
+    Records,
+    distances,
+    goals_of,
+    marked_tiles,
+    position_of,
+    towards,
+    values_at,
+    window,
+)
 from epochal.ai.memory import AttackWave
-from epochal.ai.military.recruiting import Recruiter, opposition, revenge_soldiers
-from epochal.ai.perception import HOPEFUL_GROUND
+from epochal.ai.military.enemy_army import estimated_odds
+from epochal.ai.military.landings import free_ferries
+from epochal.ai.military.targets import side_approach
 from epochal.ai.scouting import enemy_direction
-from epochal.ai.turn import Turn, ids, is_in
-from epochal.sim.kernel.enums import Task
-from epochal.sim.kernel.traits import are_in
-from epochal.sim.maps.grids import label_components
+from epochal.ai.turn import Turn, crowd_tiles, ids, in_cells, is_in, joined, without
+from epochal.sim.kernel.enums import EntityKind, Task
+from epochal.sim.maps.grids import dilated
 
-CAPITAL_RADIUS_TILES = 2
-"""The distance from the middle of a capital to the ground round it."""
-
-
-def reserve_of(turn: Turn) -> Records:
-    """The soldiers who are in no wave."""
-    away = [unit for wave in turn.notes.waves for unit in wave.units]
-    return turn.soldiers.compress(~is_in(turn.soldiers["id"], away))
-
-
-def crowd_tiles(turn: Turn, soldiers: Records) -> int:
-    """The radius that they fill when gathered."""
-    return turn.ai.fighting.crowd_tiles + isqrt(len(soldiers)) * 2 // 3
+ALLIED_ATTACKERS_MIN = 4
 
 
 def muster(turn: Turn, reserve: Records) -> Records:
-    """Call idle soldiers to the gathering point, and return those who are there."""
-    position = _muster_position(turn, reserve)
-    is_there = distances(reserve, position) <= crowd_tiles(turn, reserve)
-    turn.go(
-        "attack_move", reserve.compress(~is_there & (reserve["task"] == Task.IDLE) & (reserve["foe"] == 0)), position
+    """Call idle soldiers, and those who have strayed to a tower, to the gathering point. Returns those who are there."""
+    position = muster_position(turn, reserve)
+    is_there = distances(reserve, position) <= crowd_tiles(turn, reserve) + 1
+    is_astray = (
+        (values_at(turn.tower_cover, reserve) | is_in(reserve["foe"], turn.enemy_towers["id"]))
+        if len(turn.enemy_towers)
+        else np.zeros(len(reserve), bool)
     )
+    is_astray |= (
+        (reserve["foe"] != 0)
+        & (distances(reserve, position) > 2 * turn.ai.fighting.town_tiles)
+        & (reserve["attacker"] == 0)
+    )
+    turn.direct("move", reserve.compress(is_astray), position)
+    is_called = ~is_there & ~is_astray & (reserve["foe"] == 0)
+    is_called &= (reserve["task"] == Task.IDLE.value) | (
+        distances(goals_of(reserve), position) > 2 * crowd_tiles(turn, reserve)
+    )
+    turn.go("attack_move", reserve.compress(is_called), position)
     return reserve.compress(is_there)
 
 
-def launch_wave(turn: Turn, gathered: Records, recruiter: Recruiter) -> None:
+def launch_waves(turn: Turn, gathered: Records) -> None:
     notes, settings = turn.notes, turn.ai.fighting
-    if not (len(gathered) and _is_ready(turn, gathered, recruiter)):
-        return
-    notes.attacks, notes.attack_tick = notes.attacks + 1, turn.tick
+    soldiers = turn.of(gathered, turn.catalogue.is_soldier)
     attacking = [wave for wave in notes.waves if wave.phase != "retreat"]
-    if len(attacking) < settings.waves_max:
-        notes.waves.append(AttackWave(units=ids(gathered), phase_tick=turn.tick))
-    else:
-        attacking[-1].units += ids(gathered)
+    if not len(soldiers) or len(attacking) >= settings.waves_max:
+        return
+    if notes.is_cut_off and not len(free_ferries(turn)):
+        return
+    odds = estimated_odds(turn, joined(turn.soldiers, _allied_attackers(turn)))
+    away = sum(len(wave.units) for wave in attacking if wave.role != "raid")
+    is_reinforcement = away and len(soldiers) >= max(
+        away * settings.reinforce_percent // 100, turn.level.wave_soldiers // 2
+    )
+    if (is_reinforcement and turn.level.raid_soldiers and odds >= settings.engage_odds_percent) or _is_ready(
+        turn, soldiers, odds
+    ):
+        notes.attacks, notes.attack_tick = notes.attacks + 1, turn.tick
+        _attack(turn, gathered, is_divided=not away and odds >= settings.flank_odds_percent)
+    elif not attacking and _may_raid(turn, soldiers, odds):
+        notes.raids, notes.raid_tick = notes.raids + 1, turn.tick
+        raiders = turn.of(soldiers, ~turn.catalogue.is_siege)
+        raiders = raiders.take(
+            np.argsort(-turn.catalogue.stats["speed"][raiders["type"]], kind="stable")[: turn.level.raid_soldiers]
+        )
+        notes.waves.append(
+            AttackWave(units=ids(raiders), role="raid", phase_tick=turn.tick, via=side_approach(turn, notes.raids))
+        )
 
 
-def _is_ready(turn: Turn, army: Records, recruiter: Recruiter) -> bool:
+def _attack(turn: Turn, army: Records, *, is_divided: bool) -> None:
+    """Send the army as one wave, as two from different sides, or as several abreast if it is very large."""
+    notes, settings = turn.notes, turn.ai.fighting
+    flankers = turn.of(army, turn.catalogue.is_soldier & ~turn.catalogue.is_siege)[
+        : len(army) * settings.flank_percent // 100
+    ]
+    is_divided &= (
+        turn.level.raid_soldiers > 0 and turn.level.wave_soldiers // 2 < len(flankers) <= settings.wave_soldiers_max
+    )
+    if is_divided and len(turn.citizens) and (via := side_approach(turn, -notes.attacks)):
+        notes.waves.append(AttackWave(units=ids(flankers), role="flank", phase_tick=turn.tick, via=via))
+        army = without(army, flankers)
+    (x, y), (home_x, home_y) = enemy_direction(turn), turn.home
+    abreast = army.take(np.argsort(army["x"] * (y - home_y) - army["y"] * (x - home_x), kind="stable"))
+    count = max(min(-(-len(army) // settings.wave_soldiers_max), settings.waves_max), 1)
+    notes.waves += [AttackWave(units=ids(part), phase_tick=turn.tick) for part in np.array_split(abreast, count)]
+
+
+def _may_raid(turn: Turn, soldiers: Records, odds: int) -> bool:
+    level, notes = turn.level, turn.notes
+    is_time = turn.seconds_since(0) >= level.first_attack_s and (
+        not notes.raids or turn.seconds_since(notes.raid_tick) >= turn.ai.fighting.raid_s
+    )
+    is_enough = 0 < level.raid_soldiers < len(soldiers) and odds >= turn.ai.fighting.engage_odds_percent
+    is_calm = not notes.provoked or turn.seconds_since(notes.raided_tick) >= turn.ai.fighting.raid_s
+    return is_time and is_enough and is_calm and not notes.is_cut_off
+
+
+def _is_ready(turn: Turn, army: Records, odds: int) -> bool:
     level, notes, settings, limit = turn.level, turn.notes, turn.ai.fighting, turn.view.population_limit
     is_full = limit is not None and turn.view.population * 100 >= limit * settings.full_percent
-    is_all = len(army) * 100 >= len(turn.soldiers) * settings.gathered_percent
-    # With no citizens, the army will never be larger.
-    if (is_full or not len(turn.citizens)) and is_all:
+    is_late = any(turn.view.enemies >> each & 1 for each in turn.view.counting_down)
+    # With no citizens the army will never be larger, and against a wonder there is no time.
+    if not len(turn.citizens) or ((is_full or is_late) and len(army) >= level.wave_soldiers):
         return True
-    fewest = max(
-        revenge_soldiers(turn) or level.wave_soldiers, recruiter.military_building_count() * settings.wave_per_workshop
-    )
+    is_owed = notes.provoked and not notes.attacks
+    fewest = level.wave_soldiers * (settings.revenge_percent if is_owed or len(_allied_attackers(turn)) else 100) // 100
+    fewest = max(fewest, producer_count(turn, notes.ranking) * settings.wave_per_workshop)
     # Where soldiers are expensive, the usual number may take hours to pay for.
     is_overdue = turn.seconds_since(notes.attack_tick) >= level.first_attack_s + settings.patience_s
-    if len(army) * 100 * (1 + is_overdue) < fewest * (100 + notes.retreats * settings.wave_growth_percent):
+    if len(army) * 100 * (1 + is_overdue) < fewest * (
+        100 + min(notes.retreats, settings.waves_max) * settings.wave_growth_percent
+    ):
         return False
     is_time = notes.provoked or turn.seconds_since(0) >= level.first_attack_s or fewest > level.wave_soldiers
-    if not is_time or turn.odds_percent(turn.soldiers, opposition(turn)) < level.attack_odds_percent:
-        return False
-    has_siege = int(turn.catalogue.is_siege[army["type"]].sum()) >= turn.ai.recruiting.wall_siege_units
-    return has_siege or not (recruiter.knows_walls and recruiter.can_besiege) or _may_walk_to_enemy(turn)
+    return is_time and (odds >= level.attack_odds_percent or (is_overdue and odds >= level.retreat_odds_percent))
 
 
-def _may_walk_to_enemy(turn: Turn) -> bool:
-    """Whether the ground that it has seen leaves a path to the nearest enemy capital."""
-    labels = label_components(are_in(turn.memory.ground, HOPEFUL_GROUND))
-    ours, theirs = (set(labels[window(each, CAPITAL_RADIUS_TILES)].flat) for each in (turn.home, enemy_direction(turn)))
-    return bool(ours & theirs - {0})
+def _allied_attackers(turn: Turn) -> Records:
+    """The soldiers of its allies who have left their towns, if they are enough to be an attack."""
+    soldiers = turn.of(turn.allied, turn.catalogue.is_soldier)
+    if not len(soldiers):
+        return soldiers
+    buildings = joined(turn.allied.compress(turn.allied["kind"] == EntityKind.BUILDING.value), turn.buildings)
+    away = soldiers.compress(~in_cells(turn.cells_near(buildings, turn.ai.fighting.town_tiles), soldiers))
+    return away if len(away) >= ALLIED_ATTACKERS_MIN else away[:0]
 
 
-def _muster_position(turn: Turn, reserve: Records) -> Position:
+def muster_position(turn: Turn, reserve: Records) -> Position:
     """The gathering point: on the enemy's side of the town, and behind the wall while the soldiers fit there."""
     settings, memory = turn.ai.fighting, turn.memory
-    tiles = settings.muster_tiles + crowd_tiles(turn, reserve) - settings.crowd_tiles
+    tiles = settings.muster_tiles + 2 * (crowd_tiles(turn, reserve) - settings.crowd_tiles)
     ideal = towards(turn.home, enemy_direction(turn), tiles)
-    area = window(ideal, tiles)
-    positions = marked_tiles(memory.reach[area], area)
+    area = window(ideal, max(tiles, 2 * settings.town_tiles * bool(len(turn.enemy_towers))))
+    is_open = (
+        memory.reach[area] & ~dilated(turn.tower_cover[area], settings.crowd_tiles)
+        if len(turn.enemy_towers)
+        else memory.reach[area]
+    )
+    positions = marked_tiles(is_open, area)
     inside = positions.compress(values_at(memory.inside, positions))
     positions = inside if len(inside) > len(reserve) else positions
     return position_of(positions[distances(positions, ideal).argmin()]) if len(positions) else turn.home

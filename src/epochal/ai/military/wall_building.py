@@ -6,8 +6,8 @@ from epochal.ai.budget import PurchaseRequest
 from epochal.ai.building_placement import find_plot
 from epochal.ai.construction import request_building, request_buildings_at
 from epochal.ai.geometry import Position, as_records, distance, distances, position_of, towards
+from epochal.ai.ground import GroundKind
 from epochal.ai.military.wall_planning import gate_run, review_wall
-from epochal.ai.perception import GroundKind
 from epochal.ai.production import is_advancing
 from epochal.ai.scouting import enemy_capitals, likely_starts
 from epochal.ai.turn import Turn
@@ -18,6 +18,8 @@ def plan_wall(turn: Turn) -> None:
     notes, settings = turn.notes, turn.ai.walls
     if not (turn.catalogue.building(EntityRole.WALL) and turn.level.wall_pieces_max and turn.view.has_enemies):
         notes.wall = []
+        return
+    if notes.most_citizens < turn.level.wall_citizens or notes.is_cut_off:
         return
     if notes.survey_tick is None:
         notes.survey_tick = turn.tick
@@ -32,6 +34,8 @@ def plan_wall(turn: Turn) -> None:
 def request_wall(turn: Turn) -> Iterator[PurchaseRequest]:
     catalogue, notes, settings = turn.catalogue, turn.notes, turn.ai.walls
     wall, gate = catalogue.building(EntityRole.WALL), catalogue.building(EntityRole.GATE)
+    if notes.most_citizens < turn.level.wall_citizens or notes.is_cut_off or not turn.level.wall_pieces_max:
+        return
     if not (wall and gate):
         yield from _request_stone(turn)
         return

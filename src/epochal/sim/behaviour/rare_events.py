@@ -5,7 +5,6 @@ from epochal.sim.abilities.lasting import complete_cast, explode
 from epochal.sim.behaviour.apply_actions import apply_actions
 from epochal.sim.derived_state import refresh_derived_state
 from epochal.sim.economy.foundations import begin_foundation
-from epochal.sim.economy.idle_citizens import update_idle_citizens
 from epochal.sim.economy.production import refund_queue
 from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.enums import ActionKind, Task
@@ -34,7 +33,6 @@ def apply_python_actions(state: GameState) -> None:
             hand_over(state, unit)
     if count:
         remove_dead(world)
-    update_idle_citizens(state)
 
 
 def finish_changes(state: GameState) -> None:

@@ -1,5 +1,6 @@
 """Validates every name in a setup and normalises its spelling, so that later code can ignore letter case."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,12 +9,15 @@ from epochal.data.errors import GameError, inside
 from epochal.data.fields import RESOURCES
 from epochal.data.names import NameLookup
 from epochal.data.objects import Animal, Building, ResourceSite, Unit
+from epochal.data.opponents import OPPONENTS
 from epochal.data.schema import GameRules
 from epochal.sim.maps.options import normalise_map, town_population
 from epochal.sim.setup import EntityPlacement, GameSetup, PlayerSetup
 
 RESOURCE_NAMES = NameLookup("resource", RESOURCES)
-LEVEL_NAMES = NameLookup("level of AI", LEVELS)
+AI_NAMES = NameLookup("level of AI", [*LEVELS, *OPPONENTS])
+PLAYER_CLASS = re.compile(r"(?P<file>.+\.py):(?P<name>\w+)")
+"""How a setup names a computer player of the user's own."""
 
 
 @dataclass(frozen=True)
@@ -62,12 +66,20 @@ def _normalise_player(player: PlayerSetup, rules: GameRules, teams: NameLookup) 
     with inside("researched"):
         researched = list(dict.fromkeys(map(rules.research_names.normalise, player.researched)))
     with inside("ai"):
-        level = player.ai and LEVEL_NAMES.normalise(player.ai)
+        level = player.ai and _normalise_ai(player.ai)
     with inside("civilisation"):
         civilisation = _normalise_civilisation(player.civilisation, rules)
     team = None if player.team is None else teams.add(str(player.team))
     normalised = {"stock": stock, "researched": researched, "civilisation": civilisation, "team": team, "ai": level}
     return player.model_copy(update=normalised)
+
+
+def _normalise_ai(given: str) -> str:
+    if PLAYER_CLASS.fullmatch(given):
+        return given
+    if ".py" in given.lower():
+        raise GameError(f"{given!r} names no class; write it as FILE.py:CLASS")
+    return AI_NAMES.normalise(given)
 
 
 def _normalise_civilisation(given: str | list[str] | None, rules: GameRules) -> str | list[str] | None:

@@ -1,0 +1,49 @@
+"""The estimate of the enemy's army, most of which it does not see. It is in the seconds of work that the army cost."""
+
+from epochal.ai.geometry import Records, nearest
+from epochal.ai.scouting import enemy_capitals, enemy_direction
+from epochal.ai.turn import Turn, is_in
+from epochal.sim.kernel.constants import INT32_MAX
+
+SOLDIERS_TO_JUDGE_BY = 2
+
+
+def update_estimate(turn: Turn) -> None:
+    """It takes the enemy's economy to be like its own, takes off those that it sees die, and looks where it can."""
+    notes, citizens = turn.notes, min(len(turn.citizens), turn.ai.recruiting.enemy_citizens_max)
+    if citizens >= turn.ai.economy.settled_citizens:
+        notes.enemy_work_s += citizens * turn.level.think_s * turn.level.unseen_percent // 100
+    if len(killed := turn.seen_dying):
+        notes.enemy_work_s = max(notes.enemy_work_s - _work_s(turn, turn.of(killed, turn.catalogue.is_soldier)), 0)
+    if turn.is_due(turn.ai.fighting.orders_s):
+        towns = turn.of(turn.enemies, turn.catalogue.advances)
+        has_town = len(towns) > 0 or not enemy_capitals(turn)
+        known_s = _work_s(turn, opposition(turn))
+        notes.enemy_work_s = (
+            known_s if (towns["tick"] == turn.tick).any() or not has_town else max(notes.enemy_work_s, known_s)
+        )
+    notes.enemy_work_s = min(notes.enemy_work_s, INT32_MAX)
+
+
+def opposition(turn: Turn) -> Records:
+    """The soldiers of the enemy that it is up against: the one whose town it attacks, or the nearest."""
+    soldiers = turn.enemy_soldiers
+    if len(soldiers) and (soldiers["player"] != soldiers["player"][0]).any():
+        players = [nearest(turn.enemies, each)["player"][0] for each in (turn.home, enemy_direction(turn))]
+        return soldiers.compress(is_in(soldiers["player"], players))
+    return soldiers
+
+
+def estimated_odds(turn: Turn, ours: Records) -> int:
+    """The odds against the whole estimated army, taking the soldiers that it has not seen to be like those it has."""
+    known = opposition(turn)
+    known_s = _work_s(turn, known)
+    whole_s = max(turn.notes.enemy_work_s, known_s, 1)
+    if len(known) >= SOLDIERS_TO_JUDGE_BY:
+        return turn.odds_percent(ours, known) * known_s // whole_s
+    return 100 * _work_s(turn, ours) // whole_s
+
+
+def _work_s(turn: Turn, units: Records) -> int:
+    catalogue = turn.catalogue
+    return catalogue.work_s(catalogue.count_by_type(units) @ catalogue.stats["cost"])

@@ -1,0 +1,127 @@
+"""Ranks the types of soldier by what they achieve for their price, against what the enemy has or is likely to train."""
+
+import numpy as np
+
+from epochal.ai.catalogue import MILLISECONDS
+from epochal.ai.geometry import integer_sqrt
+from epochal.ai.turn import Turn
+from epochal.sim.kernel.constants import RATIO_ONE
+from epochal.sim.kernel.enums import EntityRole
+from epochal.sim.kernel.records import Integers
+
+MIX = 1000
+"""The weights of an enemy's types add up to this."""
+CITIZEN_WEIGHT = 150
+"""Soldiers are also there to kill citizens."""
+SEEN_ENOUGH = 2
+"""With this many enemy soldiers seen, their types count in full."""
+FADE_PERCENT = 95
+"""What remains of the memory of a type at each review."""
+ROUNDS = 24
+ODDS_MAX = 20
+
+
+def update_ranking(turn: Turn) -> None:
+    """Set `notes.ranking`, and `notes.favourites`: the best type of each kind of building, if it is good enough."""
+    catalogue, notes = turn.catalogue, turn.notes
+    if notes.ranking and set(notes.ranking) <= set(catalogue.soldiers) and not turn.is_due(turn.ai.recruiting.review_s):
+        return
+    owned = set(turn.buildings["type"].tolist())
+    sources = {*catalogue.buildable, *owned}
+    types = [
+        each
+        for each in catalogue.soldiers
+        if not (catalogue.is_siege[each] or sources.isdisjoint(catalogue.producers(each)))
+    ]
+    if not types:
+        notes.ranking = notes.favourites = []
+        return
+    mix = _enemy_mix(turn, types)
+    prey = mix.copy()
+    prey[catalogue.citizens[:1]] += CITIZEN_WEIGHT
+    # A new kind of building weighs more on a small economy.
+    budget_s = 2 * max(len(turn.citizens), 1) * turn.ai.economy.horizon_s
+    building_s = [
+        catalogue.work_s(catalogue.price(catalogue.producers(each)[0])) * owned.isdisjoint(catalogue.producers(each))
+        for each in types
+    ]
+    worth = _worth(turn, types, mix, prey) * budget_s // (budget_s + np.array(building_s))
+    if min(building_s) > 0:
+        # The first soldiers must come soon.
+        worth //= np.where(np.array(building_s) > min(building_s), 2, 1)
+    order = np.argsort(-worth, kind="stable").tolist()
+    notes.ranking = [types[index] for index in order]
+    good = [types[index] for index in order if worth[index] * 100 >= worth.max() * turn.ai.recruiting.choice_percent]
+    by_producer = {catalogue.producers(each)[0]: each for each in reversed(good)}
+    notes.favourites = [each for each in good if each in by_producer.values()]
+
+
+def best_siege(turn: Turn) -> int:
+    """The siege weapon that does most to towers for its price, or 0. One that out-ranges them counts double."""
+    catalogue = turn.catalogue
+    sources = {*catalogue.buildable, *turn.finished["type"].tolist()}
+    offered = [
+        each
+        for each in catalogue.soldiers
+        if catalogue.is_siege[each] and not sources.isdisjoint(catalogue.producers(each))
+    ]
+    tower = catalogue.building(EntityRole.TOWER)
+
+    def worth(number: int) -> int:
+        damage = int(catalogue.damage_per_s[number, tower]) * (
+            2 if catalogue.range_tiles[number] > catalogue.range_tiles[tower] else 1
+        )
+        return damage * RATIO_ONE // catalogue.work_s(catalogue.price(number))
+
+    return max(offered, key=worth, default=0)
+
+
+def _worth(turn: Turn, types: list[int], mix: Integers, prey: Integers) -> Integers:
+    """The odds of each type, fully upgraded, one to one against the mix, divided by the work that its price takes.
+
+    `prey` has the weights of the types that it must kill.
+    """
+    catalogue, stats = turn.catalogue, turn.catalogue.stats
+    ours, foes = np.array([catalogue.upgraded[each] for each in types]), np.flatnonzero(mix + prey)
+    hp, bonus, weights = stats["max_hp"].astype(np.int64), catalogue.bonus_percent, mix[foes]
+    is_kited = (
+        ~catalogue.is_shooter[ours, None]
+        & catalogue.is_shooter[foes]
+        & (stats["speed"][foes] >= stats["speed"][ours, None])
+    )
+    dealt = (
+        catalogue.effect_per_s[np.ix_(ours, foes)] * np.where(is_kited, turn.ai.recruiting.kited_percent, 100) // 100
+    )
+    killing_ms = (MILLISECONDS * hp[foes] // np.maximum(dealt, hp[foes] // MILLISECONDS + 1)) @ prey[foes] // prey.sum()
+    living_ms = MILLISECONDS * hp[ours] // (weights @ catalogue.effect_per_s[np.ix_(foes, ours)] // mix.sum() + 1)
+    squared_odds = np.minimum(RATIO_ONE**2 * living_ms // killing_ms.clip(1), (ODDS_MAX * RATIO_ONE) ** 2)
+    return np.asarray(
+        integer_sqrt(squared_odds) * bonus[ours] * MILLISECONDS // (stats["cost"][types] @ catalogue.work_ms).clip(1)
+    )
+
+
+def _enemy_mix(turn: Turn, types: list[int]) -> Integers:
+    """The weights of the enemy's types: those that it has seen, blended with those that it would train itself."""
+    catalogue, notes = turn.catalogue, turn.notes
+    soldiers = turn.of(turn.enemy_soldiers, ~catalogue.is_aircraft)
+    seen = 100 * catalogue.count_by_type(soldiers.compress(soldiers["max_hp"]))
+    for number, count in notes.enemy_types.items():
+        seen[number] = max(seen[number], count * FADE_PERCENT // 100)
+    notes.enemy_types = {number: int(seen[number]) for number in np.flatnonzero(seen).tolist()}
+    weight = MIX * turn.level.counter_percent // 100 * min(int(seen.sum()), 100 * SEEN_ENOUGH) // (100 * SEEN_ENOUGH)
+    if (key := tuple(types)) not in catalogue.likely_mixes:
+        catalogue.likely_mixes[key] = _balanced_mix(turn, types)
+    return np.asarray(seen * weight // max(seen.sum(), 1) + catalogue.likely_mixes[key] * (MIX - weight) // MIX)
+
+
+def _balanced_mix(turn: Turn, types: list[int]) -> Integers:
+    """A mix that no one type beats by much, found by fictitious play: each round adds the best answer to the rest."""
+    catalogue = turn.catalogue
+    upgraded = np.array([catalogue.upgraded[each] for each in types])
+    counts = RATIO_ONE**2 // (catalogue.stats["cost"][types] @ catalogue.work_ms).clip(1) + 1
+    mix = np.zeros(len(catalogue.names), np.int64)
+    mix[upgraded] = counts // len(types) + 1
+    for _ in range(ROUNDS):
+        best = int(_worth(turn, types, mix, mix).argmax())
+        mix[upgraded[best]] += counts[best]
+    return np.asarray(mix * MIX // mix.sum())

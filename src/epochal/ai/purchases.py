@@ -1,0 +1,86 @@
+"""What a computer player buys, most important first."""
+
+from collections.abc import Iterator
+
+from epochal.ai import scouting
+from epochal.ai.budget import PurchaseRequest
+from epochal.ai.economy import expansion, research
+from epochal.ai.economy.fishing import request_fishers
+from epochal.ai.economy.wonders import request_wonder
+from epochal.ai.military import fortifying, wall_building
+from epochal.ai.military.air_force import request_bombers
+from epochal.ai.military.improving import request_improvements
+from epochal.ai.military.navy import request_fleet
+from epochal.ai.military.recruiting import Recruiter
+from epochal.ai.military.specialists import request_specialists
+from epochal.ai.turn import Turn
+from epochal.sim.kernel.enums import EntityRole
+
+BEHIND_PERCENT = 70
+"""With less than this share of the soldiers that it needs, they come before citizens."""
+
+
+def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRequest]:
+    recruiter, citizens = Recruiter(turn), len(turn.citizens)
+    is_arming = turn.view.has_enemies and (turn.notes.provoked or citizens >= turn.opening.barracks_citizens)
+    usual = max(citizens * turn.level.army_percent // 100, turn.opening.soldiers)
+    usual += usual * turn.ai.recruiting.outranged_percent // 100 * _are_towers_outranged(turn)
+    matching = min(recruiter.matching_size(), max(citizens, recruiter.size))
+    guard = max(matching, usual) if is_arming else 0
+    yield from expansion.request_capital(turn)
+    if is_outmatched:
+        yield from expansion.reserve_for_last_citizen(turn)
+        yield from recruiter.request_soldiers(urgent=True)
+    # Its first town pays for itself soon, so it stops only for an army that has been seen.
+    needed = guard if len(turn.of(turn.towns, turn.catalogue.advances)) > 1 else min(guard, matching)
+    if recruiter.size * 100 < needed * BEHIND_PERCENT and citizens >= turn.ai.economy.settled_citizens:
+        yield from recruiter.request_guard(guard)
+    yield from expansion.request_farms(turn)
+    food_reserve = research.reserve_food_for_farming(turn)
+    barracks = list(recruiter.request_first_military_building()) if is_arming else []
+    advance = list(research.request_advance(turn, barracks, is_urgent=food_reserve is not None))
+    # The first advance is cheap, and one cannot wait when food is running out.
+    is_advance_first = research.is_first_advance(turn) or food_reserve is not None
+    if food_reserve:
+        yield from advance
+        yield from [food_reserve] if citizens > turn.ai.fighting.last_citizens else []
+    yield from [] if is_outmatched else scouting.request_scouts(turn)
+    yield from expansion.request_citizens(turn)
+    if turn.view.has_enemies:
+        yield from fortifying.request_tower(turn)
+        yield from [] if advance and food_reserve else barracks
+        yield from fortifying.request_anti_air(turn)
+    if is_arming:
+        yield from recruiter.request_guard(guard)
+        yield from fortifying.request_house(turn)
+    yield from expansion.reserve_for_citizens(turn)
+    yield from research.request_upgrades(turn)
+    yield from advance if is_advance_first and not food_reserve else []
+    yield from expansion.request_settlement(turn)
+    yield from request_fishers(turn)
+    if recruiter.size * 100 >= guard * BEHIND_PERCENT:
+        yield from expansion.request_town(turn, is_saving=bool(advance) and is_advance_first)
+    yield from research.request_researches(turn)
+    if is_arming:
+        yield from request_fleet(turn)
+        yield from request_improvements(turn)
+        yield from request_specialists(turn)
+    yield from [] if is_advance_first else advance
+    yield from wall_building.request_wall(turn)
+    if is_arming:
+        yield from _requests_for_large_army(turn, recruiter)
+
+
+def _requests_for_large_army(turn: Turn, recruiter: Recruiter) -> Iterator[PurchaseRequest]:
+    yield from recruiter.request_siege()
+    yield from request_wonder(turn)
+    yield from request_bombers(turn)
+    yield from wall_building.request_wall_towers(turn)
+    yield from recruiter.request_military_buildings()
+    yield from recruiter.request_soldiers()
+
+
+def _are_towers_outranged(turn: Turn) -> bool:
+    """Whether the best soldiers of this epoch shoot farther than a tower, which then protects little."""
+    tiles = turn.catalogue.range_tiles
+    return bool((tiles[turn.notes.ranking[:2]] > tiles[turn.catalogue.building(EntityRole.TOWER)] + 1).any())

@@ -1,0 +1,83 @@
+"""What a computer player believes of its enemies: those that it has seen, and those that hit it from the fog."""
+
+import numpy as np
+
+from epochal.ai.geometry import Records, beyond, on_map, position_of
+from epochal.ai.turn import Turn, in_cells, is_in, joined, without
+from epochal.sim.kernel.constants import NATURE, TICKS_PER_S
+from epochal.sim.kernel.enums import EntityKind, Task
+from epochal.sim.kernel.traits import are_in, set_of
+from epochal.sim.view import SEEN
+
+UNSEEN_SHOOTER_TILES = 4
+"""An unseen attacker is taken to stand this far beyond its victim, as seen from home."""
+SCOUT_LOSSES_KEPT = 8
+GUESSES_MAX = 64
+
+
+def update_sightings(turn: Turn) -> None:
+    view, memory = turn.view, turn.memory
+    seen = turn.in_sight.compress((view.enemies | 1 << NATURE) >> turn.in_sight["player"] & 1)
+    old = without(memory.sightings, seen)
+    age_s = (turn.tick - old["tick"]) // TICKS_PER_S
+    is_unit = (old["kind"] == EntityKind.UNIT.value) & (old["player"] != NATURE)
+    is_gone = view.sees(old["x"], old["y"]) & ~is_unit
+    is_gone |= is_unit & (age_s > np.where(old["id"] < 0, turn.ai.fighting.danger_s, turn.ai.scouting.forget_s))
+    is_gone |= ~are_in(old["player"], set_of(NATURE, *view.undefeated) & (view.enemies | 1 << NATURE))
+    if len(recent := np.flatnonzero(is_unit & (age_s <= turn.level.think_s) & (old["id"] > 0))):
+        has_died = view.saw_die(old.take(recent))
+        turn.seen_dying = old.take(recent).compress(has_died)
+        is_gone[recent] |= has_died
+    old = old.compress(~is_gone)
+    if len(guessed := _unseen_attackers(turn, seen, old)):
+        old = joined(without(old, guessed), guessed)
+    memory.sightings = joined(old, seen)
+    aircraft = turn.of(memory.sightings, turn.catalogue.is_aircraft & turn.catalogue.is_armed)
+    turn.notes.aircraft_seen = max(turn.notes.aircraft_seen, len(aircraft))
+
+
+def _unseen_attackers(turn: Turn, seen: Records, old: Records) -> Records:
+    """A guess for each enemy that has hit one of its entities from the fog, or killed one with a single shot.
+
+    Its tick is the one before this, so it does not count as in sight, and its `max_hp` is 0 if its type is a guess too.
+    The killer of a unit has that unit's id, negated.
+    """
+    own, known = turn.own, [*seen["id"].tolist(), *old["id"][old["kind"] == EntityKind.BUILDING.value].tolist()]
+    hit = own.compress(own["attacker"] != 0)
+    hit = hit.compress(~is_in(hit["attacker"], known))
+    attackers, first = np.unique(hit["attacker"], return_index=True)
+    killed = _killed_unseen(turn, seen)
+    victims = joined(hit.take(first), killed)[:GUESSES_MAX]
+    enemy = next((each for each in sorted(turn.view.undefeated) if turn.view.enemies >> each & 1), 0)
+    counts = turn.notes.enemy_types
+    usual = (
+        max(counts, key=counts.__getitem__) if counts else next(iter(turn.notes.ranking or turn.catalogue.soldiers), 0)
+    )
+    if not (len(victims) and enemy and usual and turn.notes.home):
+        return seen[:0]
+    guessed = np.zeros(len(victims), SEEN)
+    guessed["id"] = np.concatenate([attackers, -killed["id"]])[:GUESSES_MAX]
+    hp = turn.catalogue.stats["max_hp"][usual]
+    guessed[["type", "player", "kind", "hp", "finished"]] = usual, enemy, EntityKind.UNIT, hp, 1
+    remembered = old.compress(is_in(old["id"], guessed["id"]))
+    guessed[: len(attackers)][is_in(guessed["id"][: len(attackers)], remembered["id"])] = remembered.take(
+        remembered["id"].argsort()
+    )
+    for guess, victim in zip(guessed, victims, strict=True):
+        guess["x"], guess["y"] = on_map(beyond(position_of(victim), turn.home, UNSEEN_SHOOTER_TILES), turn.view.size)
+    guessed["tick"] = turn.tick - 1
+    return guessed
+
+
+def _killed_unseen(turn: Turn, seen: Records) -> Records:
+    """Its citizens who have vanished with no enemy near. It also notes where scouts were lost."""
+    catalogue, before = turn.catalogue, turn.memory.civilians
+    turn.memory.civilians = turn.of(turn.own, catalogue.is_citizen | catalogue.is_scout)
+    lost = without(before, turn.own)
+    if not len(lost):
+        return lost
+    lost = lost.compress(~are_in(lost["task"], set_of(Task.POPULATE, Task.BOARD)))
+    places = [*turn.notes.scouts_lost_at, *map(position_of, turn.of(lost, catalogue.is_scout))]
+    turn.notes.scouts_lost_at = places[-SCOUT_LOSSES_KEPT:]
+    lost, armed = turn.of(lost, catalogue.is_citizen), turn.of(seen, catalogue.is_dangerous)
+    return lost.compress(~in_cells(turn.cells_near(armed, turn.ai.fighting.danger_tiles), lost))

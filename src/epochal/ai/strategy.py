@@ -1,0 +1,33 @@
+"""The choices in which computer players may differ."""
+
+from collections.abc import Iterator
+
+from epochal.ai.budget import PurchaseRequest
+from epochal.ai.geometry import Records
+from epochal.ai.military import attack, staging
+from epochal.ai.military.unit_choice import update_ranking
+from epochal.ai.purchases import purchase_requests
+from epochal.ai.turn import Turn
+
+
+class Strategy:
+    """What a computer player trains, buys and attacks with. The league's opponents replace parts of it."""
+
+    def __init__(self, *, attacks: bool = True) -> None:
+        self._attacks = attacks
+
+    def choose_types(self, turn: Turn) -> None:
+        """Set `notes.ranking` and `notes.favourites`."""
+        update_ranking(turn)
+
+    def purchases(self, turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRequest]:
+        """The purchase requests of this turn, most important first."""
+        return purchase_requests(turn, is_outmatched=is_outmatched)
+
+    def attack(self, turn: Turn, reserve: Records, *, is_outmatched: bool) -> None:
+        """Give orders to the waves, and to the reserve that the defence does not need."""
+        if len(reserve) and turn.is_due(turn.ai.fighting.orders_s):
+            gathered = staging.muster(turn, reserve) if len(turn.citizens) else reserve
+            if self._attacks and turn.view.has_enemies and not is_outmatched:
+                staging.launch_waves(turn, gathered)
+        attack.update_waves(turn)

@@ -1,0 +1,16 @@
+"""The names of the league's opponents, each with the class that plays it."""
+
+OPPONENTS = {
+    "early_rush": "armies:EarlyRush",
+    "tower_rush": "builders:TowerRush",
+    "raider": "armies:Raider",
+    "trickle": "armies:Trickle",
+    "one_type": "armies:OneType",
+    "out_ranger": "shooters:OutRanger",
+    "kiter": "shooters:Kiter",
+    "wall_in": "builders:WallIn",
+    "turtle": "armies:Turtle",
+    "boom": "armies:Boom",
+    "priests": "specialists:Priests",
+    "bombers": "specialists:Bombers",
+}
