@@ -53,7 +53,8 @@ class LookupWatch:
             missing += self._missing_at(contents.key(".git"), root / ".git")
         for key, real in missing:
             if self._folder.display_name(key) not in self._unwatched:
-                (top / key).symlink_to(top / "absent/absent")
+                # On ext4, a target of 60 bytes or more takes a block of its own, which is slow to free.
+                (top / key).symlink_to("../" * key.count("/") + "absent/absent")
                 os.utime(top / key, ns=(0, 0), follow_symlinks=False)
                 self._links[key] = real
 
