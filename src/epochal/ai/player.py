@@ -9,10 +9,10 @@ from epochal.ai.economy.gathering import employ_citizens
 from epochal.ai.memory import AiMemory
 from epochal.ai.military import defence, wall_building
 from epochal.ai.military.air_force import command_planes
-from epochal.ai.military.battle import set_formation
 from epochal.ai.military.enemy_army import update_estimate
 from epochal.ai.military.intruders import clear_town
 from epochal.ai.military.navy import command_fleet, update_crossing_need
+from epochal.ai.military.shooting import set_formation
 from epochal.ai.military.specialists import use_abilities
 from epochal.ai.openings import update_opening
 from epochal.ai.perception import observe

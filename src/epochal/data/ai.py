@@ -59,6 +59,7 @@ class AiLevel(StrictModel):
         description="Soldiers in a raid on gatherers. With 0 it neither raids nor attacks from two sides"
     )
     focus_shooters: Number = Field(description="Most shooters in a battle whose targets it chooses")
+    stepping_shooters: Number = Field(description="Most shooters in a battle who step back or aside while they reload")
     loose_soldiers: Number = Field(description="An army up to this size spreads out where splash is to be feared")
     improvement_percent: Number = Field(
         description="How highly it values an improvement, relative to the soldiers that its price would buy"
@@ -256,9 +257,7 @@ class AiFighting(StrictModel):
     militia_odds_percent: Number = Field(
         description="Relative strength, with citizens, at which they fight away from the town"
     )
-    last_stand_odds_percent: Number = Field(
-        description="Relative strength, with citizens, at which they fight when cornered"
-    )
+    last_stand_odds_percent: Number = Field(description="Relative strength down to which defenders go on with a fight")
     defenders_per_raider: Divisor = Field(
         description="Most strength that is sent against a raid, as a multiple of its own"
     )

@@ -19,6 +19,7 @@ class Kiter(Opponent):
 
     level: ClassVar[dict[str, int]] = {
         "think_s": 1,
+        "stepping_shooters": 80,
         "citizens": 50,
         "towns": 2,
         "army_percent": 70,

@@ -37,7 +37,7 @@ _PRIVATE_FIELDS = ("foe", "job", "load", "populated", "built_in_epoch", "stance"
 SEEN = np.dtype([(name, np.int32) for name in ("x", "y", "tick", *_PUBLIC_FIELDS)])
 """What any player knows of an entity in sight. A building's tile is the one after its centre."""
 _ORDER_FIELDS = ("task", "target", "goal_x", "goal_y")
-OWN = np.dtype(SEEN.descr + [(name, np.int32) for name in (*_ORDER_FIELDS, *_PRIVATE_FIELDS, "attacker")])
+OWN = np.dtype(SEEN.descr + [(name, np.int32) for name in (*_ORDER_FIELDS, *_PRIVATE_FIELDS, "attacker", "reload_ms")])
 """What a player knows of its own entities. `attacker` is the id of an enemy that has just hit it or a neighbour."""
 
 
@@ -197,7 +197,7 @@ class PlayerView:
         own["goal_x"], own["goal_y"] = orders["x"] // TILE, orders["y"] // TILE
         for field in _PRIVATE_FIELDS:
             own[field] = self._state.used_column(field)[slots]
-        own["attacker"] = 0
+        own["attacker"], own["reload_ms"] = 0, records["cooldown_us"] // 1000
         if len(hit := np.flatnonzero(records["grudge_until_tick"] > self.tick)):
             attackers = records["attacker"][hit]
             is_enemy = are_in(self._state.column("player", attackers), self.enemies & ~(1 << NATURE))

@@ -6,19 +6,22 @@ from epochal.ai.budget import PurchaseRequest, affordable
 from epochal.ai.building_placement import farm_plots, find_plot, safe_ground
 from epochal.ai.construction import request_building, request_buildings_at
 from epochal.ai.economy.gathering import wanted_gatherers
-from epochal.ai.economy.resource_sites import FOOD, fixed_sites, gatherers
+from epochal.ai.economy.resource_sites import FOOD, gatherers
 from epochal.ai.geometry import (
     Position,
     Records,
+    adjacent_to,
     distances_to_nearest,
     goals_of,
     largest_crowd,
+    marked_tiles,
     middle,
     nearest,
     position_of,
     window,
     within,
 )
+from epochal.ai.ground import GroundKind
 from epochal.ai.production import producers_of, queued_count, request_units
 from epochal.ai.turn import Turn, ids, without
 from epochal.sim.commands.schema import CancelCommand
@@ -82,16 +85,25 @@ def request_farms(turn: Turn) -> Iterator[PurchaseRequest]:
     catalogue = turn.catalogue
     farm, granary = catalogue.building(EntityRole.FARM), catalogue.building(EntityRole.GRANARY)
     wanted = int(wanted_gatherers(turn)[FOOD]) // RATIO_ONE - len(turn.of_role(turn.buildings, EntityRole.FARM))
+    wanted -= int((gatherers(turn, turn.citizens)["job"] == Job.HUNT.value).sum())
     if not (farm and granary and wanted > 0):
         return
-    wild = fixed_sites(turn, Job.FORAGE, [window(turn.home, turn.ai.economy.farm_tiles)])
-    if (lacking := wanted - int(wild["room"].sum())) <= 0:
+    if (lacking := wanted - _room_at_forage(turn)) <= 0:
         return
     granaries = turn.of_role(turn.buildings, EntityRole.GRANARY)
     plots = farm_plots(turn, turn.safe(granaries.compress(granaries["finished"])))
     if not plots and granaries["finished"].all():
         yield request_building(turn, granary, turn.home)
     yield request_buildings_at(turn, farm, plots[:lacking], lacking)
+
+
+def _room_at_forage(turn: Turn) -> int:
+    """The gatherers that the forage near its town has room for. A raid passes, so only towers rule a patch out."""
+    area, stats = window(turn.home, turn.ai.economy.farm_tiles), turn.catalogue.stats
+    is_patch = (turn.memory.ground[area] == GroundKind.FORAGE.value) & adjacent_to(turn.memory.reach[area])
+    return len(turn.beyond_towers(marked_tiles(is_patch, area))) * int(
+        stats["workers_max"][stats["job"] == Job.FORAGE.value].max(initial=0)
+    )
 
 
 def request_settlement(turn: Turn) -> Iterator[PurchaseRequest]:

@@ -21,7 +21,8 @@ from epochal.ai.geometry import (
     within,
 )
 from epochal.ai.memory import CELL_TILES, AttackWave
-from epochal.ai.military.battle import covering, fight, find_battle
+from epochal.ai.military.battle import covering, find_battle, is_engaged
+from epochal.ai.military.fighting import fight
 from epochal.ai.military.waves import members, reserve_of
 from epochal.ai.turn import Turn, ids, in_cells, is_in, joined, without
 from epochal.sim.commands.schema import SimpleCommand
@@ -30,6 +31,7 @@ from epochal.sim.kernel.traits import are_in, set_of
 
 FLEE_TILES = 4
 """Citizens flee from a raider who is this near, whatever its range."""
+MILITIA_LIFE_S = 6
 RECALL_RATIO = 3
 """A wave that is this many times as strong as a raid is not called home for it."""
 
@@ -117,19 +119,23 @@ def _respond_to_band(turn: Turn, band: Records, foes: Records, front: Position, 
     garrison = joined(_with_morale(turn, defenders, front), allies, covering(turn, turn.own_towers, [front], 1))
     odds, post = turn.odds_percent(garrison, foes), _post(turn, front)
     is_cornered = distance(front, post) <= settings.cornered_tiles
-    is_shot_at = bool(within(defenders, post, settings.refuge_tiles)["attacker"].any())
-    citizens = _enough(turn, within(turn.citizens, front, settings.danger_tiles), foes, front)
-    needed = settings.last_stand_odds_percent if is_cornered else settings.militia_odds_percent
-    has_militia = (
-        odds < settings.safe_odds_percent and len(band) == len(foes) and bool((band["tick"] == turn.tick).all())
+    is_under_way = int((defenders["task"] == Task.MOVE.value).sum()) * 2 > len(defenders)
+    # To turn away from a fight costs lives, and to turn back and forth costs all.
+    is_committed = not is_under_way and bool(defenders["attacker"].any() or defenders["foe"].any())
+    is_caught = is_engaged(defenders) and bool(
+        (turn.catalogue.stats["speed"][band["type"]].min() > turn.catalogue.stats["speed"][defenders["type"]]).all()
     )
+    is_sally = (
+        is_cornered
+        or is_caught
+        or odds >= (settings.last_stand_odds_percent if is_committed else settings.sally_odds_percent)
+    )
+    citizens = _enough(turn, within(turn.citizens, front, settings.danger_tiles), foes, front)
+    has_militia = odds < settings.safe_odds_percent and _can_citizens_fight(turn, band, foes)
+    is_begun = bool((citizens["task"] == Task.ATTACK.value).any())
+    needed = settings.sally_odds_percent if is_cornered or is_begun else settings.militia_odds_percent
     has_militia = has_militia and turn.odds_percent(joined(garrison, citizens), foes) >= needed
-    if (
-        odds >= settings.sally_odds_percent
-        or is_cornered
-        or has_militia
-        or (is_shot_at and odds >= turn.level.retreat_odds_percent)
-    ):
+    if is_sally or has_militia:
         if len(defenders) and (battle := find_battle(turn, defenders)):
             fight(turn, defenders, battle)
         else:
@@ -141,6 +147,16 @@ def _respond_to_band(turn: Turn, band: Records, foes: Records, front: Position, 
     else:
         _flee(turn, band, is_protected=odds >= settings.safe_odds_percent)
     return odds
+
+
+def _can_citizens_fight(turn: Turn, band: Records, foes: Records) -> bool:
+    """Whether the raiders are all in sight, have no tower, and need several blows to kill a citizen."""
+    catalogue = turn.catalogue
+    if len(band) < len(foes) or not (len(turn.citizens) and (band["tick"] == turn.tick).all()):
+        return False
+    victim = turn.citizens[0]
+    damage = int(catalogue.damage_per_s[band["type"], victim["type"]].sum()) // len(band)
+    return damage * MILITIA_LIFE_S <= int(victim["max_hp"]) and not catalogue.stats["splash"][band["type"]].any()
 
 
 def _with_morale(turn: Turn, soldiers: Records, front: Position) -> Records:
@@ -215,7 +231,7 @@ def _flee(turn: Turn, band: Records, *, is_protected: bool) -> None:
 def _refuge(turn: Turn, start: Position, raider: Position) -> Position:
     """The nearest tower or town that lies away from the raider, or else just a place farther from it."""
     shelters = turn.beyond_towers(joined(turn.own_towers, turn.towns))
-    is_away = distances(shelters, raider) >= np.maximum(distances(shelters, start) + 1, turn.ai.fighting.danger_tiles)
+    is_away = distances(shelters, raider) >= np.maximum(distances(shelters, start) + 1, FLEE_TILES)
     if len(shelters := shelters.compress(is_away)):
         return on_map(beyond(position_of(nearest(shelters, start)[0]), raider, 2), turn.view.size)
     return safe_ground(turn, on_map(beyond(start, raider, turn.ai.fighting.danger_tiles), turn.view.size))

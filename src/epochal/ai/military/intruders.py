@@ -3,8 +3,9 @@
 import numpy as np
 
 from epochal.ai.geometry import Records, distances, distances_to_nearest, middle, nearest, position_of, window, within
-from epochal.ai.military.battle import bombard, covering, outranging
+from epochal.ai.military.battle import covering
 from epochal.ai.military.defence import fight_as_militia
+from epochal.ai.military.sieges import bombard, outranging
 from epochal.ai.turn import Turn, is_in, joined, without
 from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.kernel.enums import EntityKind

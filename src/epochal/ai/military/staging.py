@@ -45,6 +45,9 @@ def muster(turn: Turn, reserve: Records) -> Records:
     is_called &= (reserve["task"] == Task.IDLE.value) | (
         distances(goals_of(reserve), position) > 2 * crowd_tiles(turn, reserve)
     )
+    if is_called.any() and reserve["formation"].any():
+        # Only a group that is ordered together spreads out.
+        is_called |= is_there & (reserve["foe"] == 0)
     turn.go("attack_move", reserve.compress(is_called), position)
     return reserve.compress(is_there)
 
@@ -139,9 +142,11 @@ def _allied_attackers(turn: Turn) -> Records:
 def muster_position(turn: Turn, reserve: Records) -> Position:
     """The gathering point: on the enemy's side of the town, and behind the wall while the soldiers fit there."""
     settings, memory = turn.ai.fighting, turn.memory
-    tiles = settings.muster_tiles + 2 * (crowd_tiles(turn, reserve) - settings.crowd_tiles)
+    tiles = settings.muster_tiles + (crowd_tiles(turn, reserve) - settings.crowd_tiles) * (
+        1 + (len(reserve) > turn.level.loose_soldiers)
+    )
     ideal = towards(turn.home, enemy_direction(turn), tiles)
-    area = window(ideal, max(tiles, 2 * settings.town_tiles * bool(len(turn.enemy_towers))))
+    area = window(ideal, max(tiles, settings.crowd_tiles, 2 * settings.town_tiles * bool(len(turn.enemy_towers))))
     is_open = (
         memory.reach[area] & ~dilated(turn.tower_cover[area], settings.crowd_tiles)
         if len(turn.enemy_towers)
