@@ -38,6 +38,8 @@ def pytest_configure(config):
     # The tests themselves fill the cores, so a command's own workers and threads would only add their start-up.
     # Those that are about several workers pass --jobs.
     os.environ.update(LASTRO_JOBS="1", OPENBLAS_NUM_THREADS="1")
+    # Pydantic would read a file of every installed package in each process, and no test has a plugin for it.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     # Otherwise `python3` may be a version manager's shell script, which takes eight times as long to start.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     collect_rarely()

@@ -15,10 +15,15 @@ from lastro.lab.decimal_arithmetic import to_fraction
 if TYPE_CHECKING:
     from jsonschema import FormatChecker, ValidationError
 
+_valid_schemas: set[str] = set()
+
 
 def check_schema(schema: Mapping[str, Any]) -> None:
     """Raises `jsonschema.SchemaError` if the schema itself is not valid."""
-    _dialect_of(schema).check_schema(schema)
+    # Each engine's schemas are checked whenever it is loaded, which takes longer than a short run.
+    if (text := repr(schema)) not in _valid_schemas:
+        _dialect_of(schema).check_schema(schema)
+        _valid_schemas.add(text)
 
 
 def make_validator(schema: Mapping[str, Any], format_checker: FormatChecker | None = None) -> Any:

@@ -31,5 +31,6 @@ def pair(tmp_path, monkeypatch, need):
     need("sh"), need("awk")
     (tmp_path / "my workspace").mkdir()
     monkeypatch.chdir(tmp_path / "my workspace")
-    monkeypatch.setenv("LASTRO_CACHE", str(tmp_path / "cache"))
+    # The tests share it, so that `cat` and `env` are indexed once.
+    monkeypatch.setenv("LASTRO_CACHE", str(tmp_path.parent / "explore-cache"))
     return ExploredPair(tmp_path / "my workspace")

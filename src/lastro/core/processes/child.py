@@ -111,7 +111,8 @@ class Child:
         self._tail = b""
         output = self._process.stderr or self._process.stdout
         self._drainer = threading.Thread(target=self._drain, args=(output,), daemon=True)
-        self._drainer.start()
+        if output:
+            self._drainer.start()
 
     def __enter__(self) -> Self:
         return self
@@ -137,7 +138,7 @@ class Child:
 
     def tail(self) -> str:
         """The end of what it has printed."""
-        if self.poll() is not None:
+        if self.poll() is not None and self._drainer.is_alive():
             self._drainer.join(OUTPUT_DRAIN_S)
         text = self._tail[-TAIL_BYTES:].decode(errors="replace").strip()
         return f"...{text}" if len(self._tail) > TAIL_BYTES else text
@@ -171,9 +172,7 @@ class Child:
         """Whether it, or anything that it started, still runs."""
         return bool(self._tree and self._tree.living_members())
 
-    def _drain(self, pipe: IO[bytes] | None) -> None:
-        if pipe is None:
-            return
+    def _drain(self, pipe: IO[bytes]) -> None:
         with pipe:
             while chunk := pipe.read(READ_BYTES):
                 self._tail = (self._tail + chunk)[-TAIL_BYTES - 1 :]

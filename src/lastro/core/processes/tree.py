@@ -36,9 +36,9 @@ class ProcessTree:
             with suppress(psutil.Error):
                 self._known.add(psutil.Process(pid))
         waiting = [process for process in self._known if is_alive(process)]
-        for pid in psutil.pids() if sys.platform != "win32" and not self._is_id_reused() else ():
+        for pid in () if self._is_id_reused() else _session_member_ids(self._leader_id):
             with suppress(psutil.Error, OSError):
-                waiting += [psutil.Process(pid)] if os.getsid(pid) == self._leader_id else []
+                waiting.append(psutil.Process(pid))
         # Reading every process's parent is slow, and most trees have ended by the time that they are asked.
         for process in psutil.process_iter() if waiting else ():
             with suppress(psutil.Error, OSError):
@@ -58,6 +58,20 @@ class ProcessTree:
             return psutil.Process(self._leader_id) not in self._known
         except psutil.Error:
             return False
+
+
+def _session_member_ids(session_id: int) -> list[int]:
+    """It asks about every process, twice for each run of a plain program, so it avoids psutil and `suppress`."""
+    if sys.platform == "win32":
+        return []
+    members = []
+    for pid in map(int, filter(str.isdigit, os.listdir("/proc"))) if sys.platform == "linux" else psutil.pids():  # noqa: PTH208
+        try:
+            if os.getsid(pid) == session_id:
+                members.append(pid)
+        except OSError:
+            continue
+    return members
 
 
 def end_trees(trees: Sequence[ProcessTree]) -> None:

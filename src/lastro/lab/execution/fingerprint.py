@@ -28,6 +28,8 @@ def _code(engine: LoadedEngine, workspace: Workspace | None) -> Iterator[Path]:
         yield from named_files(entry.command, workspace.root)
         return
     package = sys.modules[type(engine.engine).__module__.partition(".")[0]]
+    if package.__name__ == "lastro":  # The engine of a plain program, whose files are among those above.
+        return
     if hasattr(package, "__path__"):
         yield from (path for each in package.__path__ for path in _files(Path(each)))
     else:
