@@ -96,6 +96,8 @@ class AiNotes(StoredModel):
     provoked: bool = False
     """Whether it has been raided."""
     raided_tick: Number = 0
+    held_tick: Number = 0
+    """When its defenders last kept back from a raid."""
     ignored_until_tick: dict[Number, Number] = {}
     """By id, the tick until which an entity is ignored, because it could not be reached."""
 

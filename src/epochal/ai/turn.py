@@ -199,6 +199,10 @@ class Turn:
             is_threat |= is_citizen & in_cells(self.cells_near(recent.compress(is_fighting), CELL_TILES), recent)
         return recent.compress(is_threat)
 
+    @cached_property
+    def land_threats(self) -> Records:
+        return self.of(self.threats, ~self.catalogue.is_plane & ~self.catalogue.is_ship)
+
     def cells_near(self, records: Records, tiles: int) -> Mask:
         cells = np.zeros(self.memory.seen_ticks.shape, bool)
         cells[records["y"] // CELL_TILES, records["x"] // CELL_TILES] = True

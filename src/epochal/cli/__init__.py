@@ -10,6 +10,7 @@ from typing import NoReturn
 import click
 
 from epochal.cli.bench import bench
+from epochal.cli.league import league
 from epochal.cli.play import play, screenshot
 from epochal.cli.rules import rules
 from epochal.cli.save_and_replay import replay, save
@@ -17,7 +18,7 @@ from epochal.data.errors import GameError
 
 
 @click.group(
-    commands=[bench, play, replay, rules, save, screenshot],
+    commands=[bench, league, play, replay, rules, save, screenshot],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="lastro", message="epochal %(version)s")

@@ -8,12 +8,10 @@ from typing import TYPE_CHECKING
 import click
 
 from epochal.cli.options import json_option
-from epochal.cli.output import load_simulation, print_result
+from epochal.cli.output import STATUSES, load_simulation, print_result
 
 if TYPE_CHECKING:
     from epochal.bench.targets import Figure
-
-STATUSES = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 
 @click.command()

@@ -172,7 +172,7 @@ class AiTown(StrictModel):
     houses: Number = Field(description="Houses by the first town, for morale")
     soldiers_per_house: Divisor = Field(description="Soldiers that it needs for each of those houses")
     fortify_citizens: Number = Field(
-        description="Citizens that it needs for each tower by its first town, unless it is raided"
+        description="Citizens that it needs for each tower by its first town but the first, unless it is raided"
     )
     citizens_per_workshop: Divisor = Field(description="Citizens that it needs for each building that trains soldiers")
     soldiers_per_workshop: Divisor = Field(
@@ -302,7 +302,7 @@ class AiFighting(StrictModel):
     against_buildings: list[str] = Field(description="The abilities that it casts on towers and towns, best first")
     against_crowds: list[str] = Field(description="The abilities that it casts on soldiers, best first")
     resign_percent: Share = Field(
-        description="It resigns at this share of the enemy's strength, if it has no town or twice this share of its former citizens"
+        description="It resigns at this relative strength, with no town or twice this share of its citizens left"
     )
     resign_s: Number = Field(description="Time for which its game must look lost before it resigns")
 

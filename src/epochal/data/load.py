@@ -68,6 +68,8 @@ def _tuned_rules(tuning: str, overrides: Mapping[str, Any]) -> GameRules:
     try:
         return check_rules(tree)
     except GameError as error:
+        if not touched:
+            raise RulesFileError(f"{FOLDER / 'tunings' / tuning}.toml: {error}") from None
         culprit = max(reversed(touched), key=partial(_shared_length, location=error.location))
         raise GameError(error.problem if culprit == error.location else str(error), (touched[culprit],)) from None
 

@@ -20,6 +20,7 @@ from epochal.lab.audit.coverage import STATES
 from epochal.lab.events import INVARIANTS, NUMBER
 from epochal.lab.fuzz_advice import advise
 from epochal.lab.gauges import declare_gauges, side_names
+from epochal.lab.player_files import player_digests
 from epochal.lab.run import BUSY, EpochalRun
 from epochal.match.definition import define_game, normalise_commands
 from epochal.sim.commands.execute import HANDLERS, PLAYER_HANDLERS
@@ -44,6 +45,7 @@ class EpochalPlan:
         with _as_bad_input():
             self.definition = define_game(setup, rules, request.tuning, request.seed)
             self.commands = normalise_commands(commands, self.definition)
+            self._player_digests = player_digests(self.definition)
 
     @property
     def gauges(self) -> Mapping[str, Field]:
@@ -72,6 +74,7 @@ class EpochalPlan:
         """The normalised request. Defaults are left out, so that adding a field does not invalidate recordings."""
         setup = self.definition.layout.setup.model_dump(exclude_defaults=True)
         setup["players"] = list(setup.get("players", {}).items())
+        setup |= {"player_files": self._player_digests} if self._player_digests else {}
         commands = [command.model_dump(exclude_defaults=True) for command in self.commands]
         overrides = {fold_name(path): value for path, value in self._request.overrides.items()}
         return replace(self._request, setup=_folded(setup), commands=_folded(commands), overrides=overrides)

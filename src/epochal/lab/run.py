@@ -12,14 +12,16 @@ from epochal.lab.audit.auditor import Auditor
 from epochal.lab.audit.progress import BusyCounter
 from epochal.lab.events import AUDIT_KINDS, EVENTS
 from epochal.lab.gauges import gauge_reader
+from epochal.lab.player_files import add_outside_players
 from epochal.lab.war_gauges import InvasionDetector
 from epochal.match.definition import GameDefinition, ScheduledCommand
 from epochal.match.match import Match, load_compiled_systems
+from epochal.match.outside_players import PlayerError
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.kernel.constants import HP, INT32_MAX, TILE
 from epochal.sim.kernel.enums import EventKind
 from epochal.sim.state import Columns
-from lastro.lab import Batch, GaugeValue
+from lastro.lab import BadInputError, Batch, GaugeValue
 
 if TYPE_CHECKING:
     from epochal.lab.window import LabWindow
@@ -40,7 +42,10 @@ class EpochalRun:
         event_kinds = [event_kind for event_kind in EventKind if event_kind.name.lower() in kinds]
         # These never run. They declare the tags to a save, as a command may use a tag before another sets it.
         tag_commands = [ScheduledCommand(INT32_MAX, command) for command in commands if getattr(command, "tag", None)]
-        self._match = Match.begin(definition, tag_commands, event_kinds)
+        try:
+            self._match = add_outside_players(Match.begin(definition, tag_commands, event_kinds))
+        except PlayerError as error:
+            raise BadInputError(str(error)) from None
         self._busy_counter = BusyCounter(self._match.state)
         self._auditor = Auditor(self._match, self._busy_counter, kinds) if AUDIT_KINDS.intersection(kinds) else None
         self._reader = cache(partial(gauge_reader, self._match.state))
@@ -63,7 +68,10 @@ class EpochalRun:
         for command in due:
             self._match.submit(command)
         tick = self._match.tick
-        (self._window or self._match).step()
+        try:
+            (self._window or self._match).step()
+        except PlayerError as error:
+            raise BadInputError(str(error)) from None
         if self._match.tick == tick:
             return
         self._tick_ms = round((time.perf_counter() - started_s) * 1000, 3)

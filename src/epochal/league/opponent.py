@@ -12,7 +12,7 @@ from epochal.sim.view import PlayerView
 class Opponent(Strategy):
     """A player with one fixed plan, written for the public interface.
 
-    It gathers, builds, scouts and defends its town with `hard`'s code, so that only its plan makes it weaker or stronger.
+    It gathers, builds, scouts and defends its town with `hard`'s code, so that it differs by its plan.
     """
 
     level: ClassVar[dict[str, int]] = {}
@@ -56,6 +56,14 @@ class Opponent(Strategy):
         level = ai.hard.model_copy(update=fixed | ({} if self.counters else {"counter_percent": 0}) | self.level)
         ai = ai.model_copy(update={"openings": ai.openings.model_copy(update={"balanced": self.opening})})
         return ComputerPlayer(ai, level, view.player, view.size, self)
+
+
+class StandIn(Opponent):
+    """`hard` itself, as an outside player."""
+
+    def _create_player(self, view: PlayerView) -> ComputerPlayer:
+        assert view.rules.ai
+        return ComputerPlayer(view.rules.ai, view.rules.ai.hard, view.player, view.size, Strategy())
 
 
 def trained_at_cheapest(turn: Turn, types: list[int]) -> list[int]:

@@ -74,6 +74,9 @@ class Match:
         """All commands, executed or still to come, in order."""
         return [scheduled for tick in sorted(self._commands_by_tick) for scheduled in self._commands_by_tick[tick]]
 
+    def commands_in(self, tick: int) -> list[ScheduledCommand]:
+        return self._commands_by_tick.get(tick, [])
+
     def submit(self, command: AnyCommand, sender: str | None = None) -> None:
         """Schedule a normalised command to be executed before the next tick."""
         self._commands_by_tick[self.tick].append(ScheduledCommand(self.tick, command, sender))
@@ -82,7 +85,7 @@ class Match:
         """Run one tick. Afterwards the state contains the events of that tick only."""
         self.state.events.clear()
         self.state.python_events.clear()
-        due, outcomes = [*self._commands_by_tick.get(self.tick, ())], []
+        due, outcomes = [*self.commands_in(self.tick)], []
         # By player and then in sequence, so that it does not matter whose commands arrived first. A scenario's have no
         # sender, like nature, and come before the rest.
         for sender in self.state.player_numbers:
@@ -104,7 +107,7 @@ class Match:
         if is_turn_tick(self.tick, number, 1):
             try:
                 self.outside_players[name].think(PlayerView(self.state, number), send)
-            except Exception as error:  # It is the user's code, which may raise anything.
+            except (Exception, SystemExit) as error:  # It is the user's code, which may raise anything.
                 raise describe_failure(outside_names(self.definition)[name], error) from error
 
     def run_to(self, tick: int, *, checkpoint_ticks: int = 0) -> None:

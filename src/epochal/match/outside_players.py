@@ -22,6 +22,8 @@ from epochal.sim.commands.schema import AnyCommand, Command
 from epochal.sim.commands.validation import normalise_command
 from epochal.sim.new_game.validation import PLAYER_CLASS
 
+STAND_IN = "opponent:StandIn"
+
 
 class PlayerError(GameError):
     """The code of a user's computer player has failed."""
@@ -33,15 +35,24 @@ def outside_names(definition: GameDefinition) -> dict[str, str]:
     return {name: player.ai for name, player in players if player.ai and player.ai not in LEVELS}
 
 
-def player_files(definition: GameDefinition) -> dict[str, Path]:
+def player_files(definition: GameDefinition, folder: Path) -> dict[str, Path]:
     """By player, the file of each that the user has written."""
     found = {name: PLAYER_CLASS.fullmatch(ai) for name, ai in outside_names(definition).items()}
-    return {name: Path(match["file"]) for name, match in found.items() if match}
+    return {name: folder / match["file"] for name, match in found.items() if match}
 
 
-def create_players(definition: GameDefinition) -> dict[str, Player]:
-    """Run the code that a setup names. Call this for a scenario, and never for a save."""
-    return {name: _create(ai) for name, ai in outside_names(definition).items()}
+def create_players(definition: GameDefinition, folder: Path) -> dict[str, Player]:
+    """Run the code that a setup names, in files relative to the folder. Never call this for a save."""
+    files = player_files(definition, folder)
+    return {
+        name: _from_file(ai, files[name]) if name in files else _from_league(OPPONENTS[ai])
+        for name, ai in outside_names(definition).items()
+    }
+
+
+def create_stand_ins(definition: GameDefinition) -> dict[str, Player]:
+    """The players who go on with a saved game. `hard` takes the place of a user's own."""
+    return {name: _from_league(OPPONENTS.get(ai, STAND_IN)) for name, ai in outside_names(definition).items()}
 
 
 def as_command(given: Mapping[str, Any] | AnyCommand, definition: GameDefinition) -> AnyCommand:
@@ -55,11 +66,13 @@ def as_command(given: Mapping[str, Any] | AnyCommand, definition: GameDefinition
     return normalise_command(command, definition.vocabulary)
 
 
-def describe_failure(ai: str, error: Exception) -> PlayerError:
+def describe_failure(ai: str, error: BaseException) -> PlayerError:
     """The error, with the last line of the player's own file that led to it."""
     match = PLAYER_CLASS.fullmatch(ai)
     lines = [
-        each.lineno for each in traceback.extract_tb(error.__traceback__) if match and each.filename == match["file"]
+        each.lineno
+        for each in traceback.extract_tb(error.__traceback__)
+        if match and Path(each.filename).name == Path(match["file"]).name
     ]
     cause = str(error) if isinstance(error, GameError) else f"{type(error).__name__}: {error}"
     return PlayerError(f"the computer player {ai} failed{f' at line {lines[-1]}' if lines else ''}: {cause}")
@@ -70,14 +83,18 @@ def _commands() -> TypeAdapter[AnyCommand]:
     return TypeAdapter(Command)
 
 
-def _create(ai: str) -> Player:
-    if not (match := PLAYER_CLASS.fullmatch(ai)):
-        module, name = OPPONENTS[ai].split(":")
-        return cast(Player, getattr(import_module(f"epochal.league.{module}"), name)())
+def _from_league(place: str) -> Player:
+    # Imported here because SciPy is slow to import.
+    module, name = place.split(":")
+    return cast(Player, getattr(import_module(f"epochal.league.{module}"), name)())
+
+
+def _from_file(ai: str, file: Path) -> Player:
+    name = ai.rpartition(":")[2]
     try:
-        found = runpy.run_path(match["file"]).get(match["name"])
+        found = runpy.run_path(str(file)).get(name)
         if not callable(getattr(found, "think", None)):
-            raise GameError(f"its file has no class {match['name']} with a method `think`")
+            raise GameError(f"its file has no class {name} with a method `think`")
         return cast(Player, found())  # type: ignore[misc]
-    except Exception as error:  # It is the user's code, which may raise anything.
+    except (Exception, SystemExit) as error:  # It is the user's code, which may raise anything.
         raise describe_failure(ai, error) from error

@@ -98,7 +98,9 @@ def request_researches(turn: Turn) -> Iterator[PurchaseRequest]:
             is_wanted = _saved_s(turn, research, by_job) >= catalogue.work_s(np.array(research.cost.amounts()))
         else:
             is_wanted = (
-                not research.upgrades and by_type[types].any() and _has_to_spare(turn, stock, research.cost.amounts())
+                not research.upgrades
+                and bool(by_type[types].any())
+                and _has_to_spare(turn, stock, research.cost.amounts())
             )
         if is_wanted:
             yield from request_research(turn, name)

@@ -41,7 +41,7 @@ def worksites(turn: Turn, resource: int) -> Records:
     near = window(turn.home, int(distances(depots, turn.home).max()) + turn.ai.economy.far_tiles)
     found = [fixed_sites(turn, job, [near, WHOLE_MAP]) for job in jobs]
     found += _farms_and_prey(turn) if resource == FOOD else []
-    sites = turn.without_ignored(turn.safe(np.concatenate([np.zeros(0, SITE), *found])))
+    sites = turn.without_ignored(turn.beyond_towers(np.concatenate([np.zeros(0, SITE), *found])))
     sites = _outside_enemy_land(turn, sites)
     targets = np.sort(turn.citizens["target"])
     sites["workers"] = targets.searchsorted(sites["id"], "right") - targets.searchsorted(sites["id"])
@@ -54,7 +54,8 @@ def worksites(turn: Turn, resource: int) -> Records:
         is_clear = ~values_at(turn.tower_cover, depots)[gaps.argmin(axis=1)] | (sites["job"] == Job.FARM)
         sites = sites.compress(is_clear) if is_clear.any() else sites
     least_tiles = sites["haul_tiles"].min(initial=INT32_MAX // 2, where=sites["room"] > 0)
-    return sites.compress(sites["haul_tiles"] <= least_tiles + turn.ai.economy.far_tiles)
+    # A raid passes, so it is no reason to walk far.
+    return turn.safe(sites.compress(sites["haul_tiles"] <= least_tiles + turn.ai.economy.far_tiles // 2))
 
 
 def fixed_sites(turn: Turn, job: Job, areas: list[GridWindow]) -> Records:
@@ -63,7 +64,7 @@ def fixed_sites(turn: Turn, job: Job, areas: list[GridWindow]) -> Records:
     room = int(stats["workers_max"][stats["job"] == job.value].max(initial=0)) or turn.ai.economy.workers_per_tree
     for area in areas:
         is_site = (turn.memory.ground[area] == SITES[job].value) & adjacent_to(turn.memory.reach[area])
-        positions = turn.safe(marked_tiles(is_site, area))
+        positions = turn.beyond_towers(marked_tiles(is_site, area))
         if len(positions) * room > (turn.citizens["job"] == job.value).sum():
             break
     if len(positions) > SITES_MAX and len(turn.towns):

@@ -44,7 +44,7 @@ class Battle:
 def find_battle(turn: Turn, army: Records) -> Battle | None:
     """The battle at the army's nearest enemies on land, if any are near."""
     catalogue, settings = turn.catalogue, turn.ai.fighting
-    threats, towers = turn.of(turn.threats, ~catalogue.is_plane & ~catalogue.is_ship), turn.enemy_towers
+    threats, towers = turn.land_threats, turn.enemy_towers
     if not (len(threats) or len(towers)):
         return None
     engaged = army.compress(army["attacker"] != 0)

@@ -20,7 +20,7 @@ from epochal.ai.geometry import (
     squared_gaps,
     within,
 )
-from epochal.ai.memory import CELL_TILES, AttackWave
+from epochal.ai.memory import AttackWave
 from epochal.ai.military.battle import covering, find_battle, is_engaged
 from epochal.ai.military.fighting import fight
 from epochal.ai.military.waves import members, reserve_of
@@ -38,14 +38,14 @@ RECALL_RATIO = 3
 
 def raiders(turn: Turn) -> Records:
     """The threats on land that are near its citizens, or near its own or an ally's buildings."""
-    threats = turn.of(turn.threats, ~turn.catalogue.is_plane & ~turn.catalogue.is_ship)
+    threats = turn.land_threats
     if not len(threats):
         return threats
     allied = turn.allied.compress(turn.allied["kind"] == EntityKind.BUILDING.value)
-    homeland = turn.cells_near(
-        joined(turn.buildings, turn.citizens, allied), turn.ai.fighting.danger_tiles + CELL_TILES
-    )
-    return threats.compress(in_cells(homeland, threats))
+    homeland = turn.cells_near(joined(turn.buildings, turn.citizens, allied), turn.ai.fighting.danger_tiles)
+    victims = turn.own.compress(turn.own["attacker"] != 0)
+    is_shooting_in = is_in(threats["id"], victims["attacker"][in_cells(homeland, victims)])
+    return threats.compress(in_cells(homeland, threats) | is_shooting_in)
 
 
 def defend(turn: Turn, raid: Records) -> tuple[Records, bool]:
@@ -62,8 +62,8 @@ def defend(turn: Turn, raid: Records) -> tuple[Records, bool]:
         if not len(raid):
             break
         front = position_of(nearest(raid, turn.home)[0])
-        is_in_band = distances(raid, front) <= settings.battle_tiles + isqrt(len(raid)) // 2
-        band, raid = raid.compress(is_in_band), raid.compress(~is_in_band)
+        band = within(turn.land_threats, front, settings.battle_tiles + isqrt(len(raid)) // 2)
+        raid = without(raid, band)
         is_own = (
             len(turn.buildings) > 0
             and distances(joined(turn.buildings, turn.citizens), front).min() <= settings.town_tiles
@@ -119,17 +119,7 @@ def _respond_to_band(turn: Turn, band: Records, foes: Records, front: Position, 
     garrison = joined(_with_morale(turn, defenders, front), allies, covering(turn, turn.own_towers, [front], 1))
     odds, post = turn.odds_percent(garrison, foes), _post(turn, front)
     is_cornered = distance(front, post) <= settings.cornered_tiles
-    is_under_way = int((defenders["task"] == Task.MOVE.value).sum()) * 2 > len(defenders)
-    # To turn away from a fight costs lives, and to turn back and forth costs all.
-    is_committed = not is_under_way and bool(defenders["attacker"].any() or defenders["foe"].any())
-    is_caught = is_engaged(defenders) and bool(
-        (turn.catalogue.stats["speed"][band["type"]].min() > turn.catalogue.stats["speed"][defenders["type"]]).all()
-    )
-    is_sally = (
-        is_cornered
-        or is_caught
-        or odds >= (settings.last_stand_odds_percent if is_committed else settings.sally_odds_percent)
-    )
+    is_sally = is_cornered or _may_sally(turn, band, front, defenders, odds)
     citizens = _enough(turn, within(turn.citizens, front, settings.danger_tiles), foes, front)
     has_militia = odds < settings.safe_odds_percent and _can_citizens_fight(turn, band, foes)
     is_begun = bool((citizens["task"] == Task.ATTACK.value).any())
@@ -140,13 +130,27 @@ def _respond_to_band(turn: Turn, band: Records, foes: Records, front: Position, 
             fight(turn, defenders, battle)
         else:
             turn.direct("attack_move", defenders, front)
-    else:
+    elif len(defenders):
+        turn.notes.held_tick = turn.tick
         turn.direct("move", defenders, post)
     if has_militia:
         fight_as_militia(turn, turn.take(citizens), band, front)
     else:
         _flee(turn, band, is_protected=odds >= settings.safe_odds_percent)
     return odds
+
+
+def _may_sally(turn: Turn, band: Records, front: Position, defenders: Records, odds: int) -> bool:
+    """To turn away from a fight costs lives, and to turn back and forth costs all, so a decision tends to stand."""
+    settings, speed = turn.ai.fighting, turn.catalogue.stats["speed"]
+    if is_engaged(defenders) and (speed[band["type"]].min() > speed[defenders["type"]]).all():
+        return True
+    is_holding = turn.seconds_since(turn.notes.held_tick) <= turn.level.think_s
+    if not is_holding and (defenders["attacker"].any() or defenders["foe"].any()):
+        return odds >= settings.last_stand_odds_percent
+    # Away from its towns, more may be behind those that it sees.
+    is_far = not len(within(turn.towns, front, settings.danger_tiles))
+    return odds >= (settings.safe_odds_percent if is_far or is_holding else settings.sally_odds_percent)
 
 
 def _can_citizens_fight(turn: Turn, band: Records, foes: Records) -> bool:

@@ -1,9 +1,10 @@
 """The estimate of the enemy's army, most of which it does not see. It is in the seconds of work that the army cost."""
 
-from epochal.ai.geometry import Records, nearest
+from epochal.ai.geometry import Records, nearest, position_of, within
 from epochal.ai.scouting import enemy_capitals, enemy_direction
 from epochal.ai.turn import Turn, is_in
 from epochal.sim.kernel.constants import INT32_MAX
+from epochal.sim.kernel.enums import EntityRole
 
 SOLDIERS_TO_JUDGE_BY = 2
 
@@ -11,17 +12,16 @@ SOLDIERS_TO_JUDGE_BY = 2
 def update_estimate(turn: Turn) -> None:
     """It takes the enemy's economy to be like its own, takes off those that it sees die, and looks where it can."""
     notes, citizens = turn.notes, min(len(turn.citizens), turn.ai.recruiting.enemy_citizens_max)
-    if citizens >= turn.ai.economy.settled_citizens:
+    # No scout crosses water, so there only a first landing can find out.
+    if (notes.is_cut_off and not notes.attacks) or _looks_unarmed(turn):
+        notes.enemy_work_s = 0
+    elif citizens >= turn.ai.economy.settled_citizens:
         notes.enemy_work_s += citizens * turn.level.think_s * turn.level.unseen_percent // 100
     if len(killed := turn.seen_dying):
         notes.enemy_work_s = max(notes.enemy_work_s - _work_s(turn, turn.of(killed, turn.catalogue.is_soldier)), 0)
     if turn.is_due(turn.ai.fighting.orders_s):
-        towns = turn.of(turn.enemies, turn.catalogue.advances)
-        has_town = len(towns) > 0 or not enemy_capitals(turn)
         known_s = _work_s(turn, opposition(turn))
-        notes.enemy_work_s = (
-            known_s if (towns["tick"] == turn.tick).any() or not has_town else max(notes.enemy_work_s, known_s)
-        )
+        notes.enemy_work_s = known_s if _has_seen_all(turn) else max(notes.enemy_work_s, known_s)
     notes.enemy_work_s = min(notes.enemy_work_s, INT32_MAX)
 
 
@@ -47,3 +47,23 @@ def estimated_odds(turn: Turn, ours: Records) -> int:
 def _work_s(turn: Turn, units: Records) -> int:
     catalogue = turn.catalogue
     return catalogue.work_s(catalogue.count_by_type(units) @ catalogue.stats["cost"])
+
+
+def _looks_unarmed(turn: Turn) -> bool:
+    """Whether it has lately seen the enemy's town, and never a soldier, a tower or a military building."""
+    catalogue, notes = turn.catalogue, turn.notes
+    if notes.enemy_types or notes.scouts_lost_at or not len(towns := turn.of(turn.enemies, catalogue.advances)):
+        return False
+    is_arming = catalogue.is_tower | (catalogue.qualifies & (catalogue.role != EntityRole.TOWN.value))
+    return (
+        turn.seconds_since(int(towns["tick"].max())) <= turn.ai.scouting.forget_s
+        and not is_arming[turn.enemies["type"]].any()
+    )
+
+
+def _has_seen_all(turn: Turn) -> bool:
+    """Whether its soldiers are in the enemy's town, or have destroyed it."""
+    if not len(towns := turn.of(turn.enemies, turn.catalogue.advances)):
+        return bool(enemy_capitals(turn)) and turn.notes.attacks > 0
+    seen = towns.compress(towns["tick"] == turn.tick)
+    return len(seen) > 0 and len(within(turn.soldiers, position_of(seen[0]), turn.ai.fighting.danger_tiles)) > 0

@@ -9,10 +9,10 @@ from epochal.ai.geometry import (
     Position,
     Records,
     beyond,
+    distance,
     distances,
     distances_to_nearest,
     goals_of,
-    largest_crowd,
     middle,
     on_map,
     position_of,
@@ -22,7 +22,7 @@ from epochal.ai.geometry import (
 from epochal.ai.production import owned_count
 from epochal.ai.scouting import enemy_direction
 from epochal.ai.turn import Turn
-from epochal.sim.kernel.enums import EntityKind, EntityRole
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Job
 from epochal.sim.kernel.traits import Trait, are_in
 
 
@@ -33,7 +33,7 @@ def request_tower(turn: Turn) -> Iterator[PurchaseRequest]:
     wanted = (
         level.home_towers
         if turn.notes.provoked
-        else min(level.home_towers, len(turn.citizens) // max(turn.ai.town.fortify_citizens, 1))
+        else min(level.home_towers, max(len(turn.citizens) // max(turn.ai.town.fortify_citizens, 1), 1))
     )
     if (
         (number := catalogue.building(EntityRole.TOWER))
@@ -80,12 +80,15 @@ def _may_spend_stone(turn: Turn, number: int) -> bool:
 
 
 def _tower_position(turn: Turn, towers: Records, number: int) -> Position:
-    """The first faces the enemy. Each later one covers the most gatherers whom the others do not."""
+    """The first faces the enemy. Each later one covers gatherers whom the others do not."""
     tiles = turn.ai.fighting.crowd_tiles - 1
     if not len(towers):
         return towards(turn.home, enemy_direction(turn), tiles)
+    working = gatherers(turn, turn.citizens)
     reach = int(turn.catalogue.range_tiles[number])
-    sites = within(goals_of(gatherers(turn, turn.citizens)), turn.home, turn.ai.fighting.town_tiles)
+    sites = within(goals_of(working.compress(working["job"] != Job.HUNT.value)), turn.home, turn.ai.fighting.town_tiles)
     if len(sites := sites.compress(distances_to_nearest(sites, towers) > reach // 2 + 1)):
-        return towards(turn.home, middle(sites.compress(largest_crowd(sites, tiles))), turn.ai.fighting.refuge_tiles)
+        # Raiders come first to the work that is farthest out.
+        farthest = position_of(sites[distances(sites, turn.home).argmax()])
+        return towards(turn.home, farthest, min(turn.ai.fighting.refuge_tiles, distance(turn.home, farthest) - 1))
     return on_map(beyond(turn.home, middle(towers), tiles), turn.view.size)

@@ -27,7 +27,7 @@ ALLIED_ATTACKERS_MIN = 4
 
 
 def muster(turn: Turn, reserve: Records) -> Records:
-    """Call idle soldiers, and those who have strayed to a tower, to the gathering point. Returns those who are there."""
+    """Call idle and strayed soldiers to the gathering point. Returns those who are there."""
     position = muster_position(turn, reserve)
     is_there = distances(reserve, position) <= crowd_tiles(turn, reserve) + 1
     is_astray = (
@@ -104,7 +104,7 @@ def _may_raid(turn: Turn, soldiers: Records, odds: int) -> bool:
     is_time = turn.seconds_since(0) >= level.first_attack_s and (
         not notes.raids or turn.seconds_since(notes.raid_tick) >= turn.ai.fighting.raid_s
     )
-    is_enough = 0 < level.raid_soldiers < len(soldiers) and odds >= turn.ai.fighting.engage_odds_percent
+    is_enough = 0 < level.raid_soldiers < len(soldiers) and odds >= level.attack_odds_percent
     is_calm = not notes.provoked or turn.seconds_since(notes.raided_tick) >= turn.ai.fighting.raid_s
     return is_time and is_enough and is_calm and not notes.is_cut_off
 

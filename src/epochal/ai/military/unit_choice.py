@@ -111,7 +111,12 @@ def _enemy_mix(turn: Turn, types: list[int]) -> Integers:
     weight = MIX * turn.level.counter_percent // 100 * min(int(seen.sum()), 100 * SEEN_ENOUGH) // (100 * SEEN_ENOUGH)
     if (key := tuple(types)) not in catalogue.likely_mixes:
         catalogue.likely_mixes[key] = _balanced_mix(turn, types)
-    return np.asarray(seen * weight // max(seen.sum(), 1) + catalogue.likely_mixes[key] * (MIX - weight) // MIX)
+    likely, buildings = catalogue.likely_mixes[key], set(turn.enemies["type"].tolist())
+    hinted = [catalogue.upgraded[each] for each in types if not buildings.isdisjoint(catalogue.producers(each))]
+    if hinted and turn.level.counter_percent:
+        from_buildings = np.bincount(hinted, minlength=len(seen)) * (likely + MIX // len(types))
+        likely = likely // 3 + from_buildings * MIX * 2 // 3 // from_buildings.sum()
+    return np.asarray(seen * weight // max(seen.sum(), 1) + likely * (MIX - weight) // MIX)
 
 
 def _balanced_mix(turn: Turn, types: list[int]) -> Integers:

@@ -21,6 +21,7 @@ from epochal.client.world.scene import Scene
 from epochal.data.errors import GameError
 from epochal.match import saves
 from epochal.match.match import Match
+from epochal.match.outside_players import create_stand_ins
 from epochal.match.replay import restart
 from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.rejection import RejectedError
@@ -133,6 +134,7 @@ class GameHost:
         except GameError as error:
             raise GameError(f"The file {request.path.name} {error.problem}") from None
         if client_state:
+            saved.outside_players = create_stand_ins(saved.definition)
             self.open_game(HostedGame.resumed(saved, client_state))
             return
         game = HostedGame(restart(saved), None)

@@ -40,6 +40,9 @@ class DeterminismCheck:
         if self._loaded:
             for command in commands:
                 self._loaded.submit(command)
+            for each in self._match.commands_in(self._loaded.tick):
+                if each.sender in self._match.outside_players:
+                    self._loaded.submit(each.command, each.sender)
             self._loaded.step()
 
     def check_replay(self) -> Iterator[str]:

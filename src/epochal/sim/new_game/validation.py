@@ -66,7 +66,7 @@ def _normalise_player(player: PlayerSetup, rules: GameRules, teams: NameLookup) 
     with inside("researched"):
         researched = list(dict.fromkeys(map(rules.research_names.normalise, player.researched)))
     with inside("ai"):
-        level = player.ai and _normalise_ai(player.ai)
+        level = player.ai and normalise_ai(player.ai)
     with inside("civilisation"):
         civilisation = _normalise_civilisation(player.civilisation, rules)
     team = None if player.team is None else teams.add(str(player.team))
@@ -74,7 +74,7 @@ def _normalise_player(player: PlayerSetup, rules: GameRules, teams: NameLookup) 
     return player.model_copy(update=normalised)
 
 
-def _normalise_ai(given: str) -> str:
+def normalise_ai(given: str) -> str:
     if PLAYER_CLASS.fullmatch(given):
         return given
     if ".py" in given.lower():

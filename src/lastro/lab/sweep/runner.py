@@ -3,11 +3,13 @@
 import hashlib
 import tempfile
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from lastro.core import fast_json
 from lastro.core.errors import BadInputError, LastroError
@@ -32,44 +34,88 @@ RUNS_MAX = 100_000
 _SHARED_IDENTITY_KEYS = ("engine", "engine_version", "build_hash", "tuning", "overrides")
 
 
-def run_sweep(
-    path: Path,
+@dataclass(frozen=True)
+class SweepRequest:
+    """One scenario to sweep, and the folder for its files."""
+
+    path: Path
+    seeds: Sequence[int]
+    grid: Sequence[GridPoint]
+    out: Path
+
+
+@dataclass(frozen=True)
+class _PlannedSweep:
+    request: SweepRequest
+    base: Experiment
+    scenarios: Sequence[Scenario]
+    keys: Sequence[Mapping[int, str]]
+    """For each point, the journal's key of each seed's run."""
+
+
+def run_sweeps(
+    requests: Sequence[SweepRequest],
     options: RunOptions,
-    seeds: Sequence[int],
-    grid: Sequence[GridPoint],
-    out: Path,
     *,
     share_min: float = 1,
     placement: ExecutionTarget = ExecutionTarget(),  # noqa: B008 - it is frozen.
     report: ReportProgress = report_nothing,
-) -> SweepResult:
-    """Runs the sweep and writes its files into `out`. Every point is validated before any run starts."""
-    if len(seeds) * len(grid) > RUNS_MAX:
+) -> list[SweepResult]:
+    """Runs the sweeps on one set of workers, and writes their files. Every point is validated before any run starts."""
+    if sum(len(each.seeds) * len(each.grid) for each in requests) > RUNS_MAX:
         raise BadInputError(f"this is more than {RUNS_MAX:,} runs; sweep fewer seeds or values")
-    scenario, engine = Scenario.read(path), load_engine(options.engine, options.workspace)
-    base = bind_scenario(scenario, path, engine, options)
-    packed = [_self_contained(_bind_point(scenario, path, engine, options, point)) for point in grid]
+    engine = load_engine(options.engine, options.workspace)
     code = fingerprint(engine, options.workspace)
-    everything = code + _digest_of_workspace(base, options.workspace, out)
-    keys = [{seed: f"{digest}-{seed}" for seed in seeds} for digest in (_digest(each, everything) for each in packed)]
-    with open_journal(out) as journal:
-        jobs = {
-            key: partial(_run, scenario, path.name, seed)
-            for scenario, by_seed in zip(packed, keys, strict=True)
-            for seed, key in by_seed.items()
-            if key not in journal.entries
-        }
+    plans = [_plan(each, engine, options, code) for each in requests]
+    with ExitStack() as stack:
+        journals = [stack.enter_context(open_journal(each.out)) for each in requests]
+        jobs = {}
+        owners: defaultdict[str, list[SweepJournal]] = defaultdict(list)
+        for plan, journal in zip(plans, journals, strict=True):
+            for scenario, by_seed in zip(plan.scenarios, plan.keys, strict=True):
+                for seed, key in by_seed.items():
+                    if key not in journal.entries and journal not in owners[key]:
+                        jobs[key] = partial(_run, scenario, plan.request.path.name, seed)
+                        owners[key].append(journal)
         if jobs and not placement.cluster:
             engine.prepare(report)
         with closing(run_jobs(jobs, EngineLocation.of(engine, options.workspace), code, placement, report)) as answers:
-            runs = {**_collect(answers if jobs else (), len(jobs), journal, report), **journal.entries}
-        cells = [
-            PointResults(point, {seed: runs[key] for seed, key in each.items()})
-            for point, each in zip(grid, keys, strict=True)
+            broken = _collect(answers if jobs else (), len(jobs), owners, report)
+        return [
+            _conclude(plan, {**broken, **journal.entries}, jobs.keys(), share_min)
+            for plan, journal in zip(plans, journals, strict=True)
         ]
-        identity = {key: value for key, value in base.identity().items() if key in _SHARED_IDENTITY_KEYS}
-        sweep = SweepResult(base.name, path, identity, cells, share_min, len(seeds) * len(grid) - len(jobs), out)
-        sweep.write()
+
+
+def run_sweep(
+    path: Path, options: RunOptions, seeds: Sequence[int], grid: Sequence[GridPoint], out: Path, **settings: Any
+) -> SweepResult:
+    """Runs one sweep. `settings` are those of `run_sweeps`."""
+    return run_sweeps([SweepRequest(path, seeds, grid, out)], options, **settings)[0]
+
+
+def _plan(request: SweepRequest, engine: LoadedEngine, options: RunOptions, code: str) -> _PlannedSweep:
+    scenario, path = Scenario.read(request.path), request.path
+    base = bind_scenario(scenario, path, engine, options)
+    packed = [_self_contained(_bind_point(scenario, path, engine, options, point)) for point in request.grid]
+    # An engine puts the digests of the files that a setup names into its canonical form.
+    everything = code + _digest_of_workspace(base, options.workspace, request.out) + repr(base.plan.canonical.setup)
+    digests = [_digest(each, everything) for each in packed]
+    return _PlannedSweep(
+        request, base, packed, [{seed: f"{each}-{seed}" for seed in request.seeds} for each in digests]
+    )
+
+
+def _conclude(plan: _PlannedSweep, runs: Mapping[str, RunSummary], new: Set[str], share_min: float) -> SweepResult:
+    request = plan.request
+    cells = [
+        PointResults(point, {seed: runs[key] for seed, key in each.items()})
+        for point, each in zip(request.grid, plan.keys, strict=True)
+    ]
+    identity = {key: value for key, value in plan.base.identity().items() if key in _SHARED_IDENTITY_KEYS}
+    resumed = len(request.seeds) * len(request.grid) - len(new & {key for each in plan.keys for key in each.values()})
+    sweep = SweepResult(plan.base.name, request.path, identity, cells, share_min, resumed, request.out)
+    sweep.write()
     return sweep
 
 
@@ -126,14 +172,18 @@ def _run(scenario: Scenario, name: str, seed: int, engine: LoadedEngine) -> RunS
 
 
 def _collect(
-    answers: Iterable[tuple[str, RunSummary | LastroError]], total: int, journal: SweepJournal, report: ReportProgress
+    answers: Iterable[tuple[str, RunSummary | LastroError]],
+    total: int,
+    journals: Mapping[str, Sequence[SweepJournal]],
+    report: ReportProgress,
 ) -> Mapping[str, RunSummary]:
-    """Adds finished runs to the journal. Returns those whose engine failed, which the next sweep must try again."""
+    """Adds finished runs to their journals. Returns those whose engine failed, which the next sweep must try again."""
     broken = {}
     for done, (key, answer) in enumerate(answers, 1):
         if isinstance(answer, LastroError):
             broken[key] = {"verdict": Verdict.INCONCLUSIVE.value, "problem": True, "why": str(answer), "measures": {}}
         else:
-            journal.add(key, answer)
+            for journal in journals[key]:
+                journal.add(key, answer)
         report("running the sweep", done, total)
     return broken
