@@ -223,6 +223,8 @@ class TypeCatalogue:
         walking_ms = (reach[:, None] - reach).clip(0) * MILLISECONDS // (speed * TICKS_PER_S).clip(1)
         volley_ms = (stats["reload_us"][:, None] - stats["reload_us"]).clip(0) // (2 * MILLISECONDS)
         share = 100 * (walking_ms + volley_ms) // integer_sqrt(killing_ms * killing_ms.T).clip(1)
+        is_kited = ~self.is_shooter[:, None] & self.is_shooter & (10 * speed >= 9 * speed[:, None]) & ~self.is_citizen
+        effect = effect * np.where(is_kited, settings.kited_percent, 100) // 100
         return np.asarray(effect * RATIO_ONE // (100 - np.minimum(share, FIRST_STRIKE_MAX_PERCENT)) ** 2)
 
 

@@ -27,23 +27,24 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     usual += usual * turn.ai.recruiting.outranged_percent // 100 * _are_towers_outranged(turn)
     matching = min(recruiter.matching_size(), max(citizens, recruiter.size))
     guard = max(matching, usual) if is_arming else 0
+    is_grown = citizens * 100 >= expansion.citizens_wanted(turn) * turn.ai.economy.grown_percent
     yield from expansion.request_capital(turn)
     if is_outmatched:
         yield from expansion.reserve_for_last_citizen(turn)
         yield from recruiter.request_soldiers(urgent=True)
-    # Its first town pays for itself soon, so it stops only for an army that has been seen.
-    needed = guard if len(turn.of(turn.towns, turn.catalogue.advances)) > 1 else min(guard, matching)
-    if recruiter.size * 100 < needed * BEHIND_PERCENT and citizens >= turn.ai.economy.settled_citizens:
-        yield from recruiter.request_guard(guard)
     yield from expansion.request_farms(turn)
     food_reserve = research.reserve_food_for_farming(turn)
     barracks = list(recruiter.request_first_military_building()) if is_arming else []
     advance = list(research.request_advance(turn, barracks, is_urgent=food_reserve is not None))
-    # The first advance is cheap, and one cannot wait when food is running out.
-    is_advance_first = research.is_first_advance(turn) or food_reserve is not None
-    if food_reserve:
-        yield from advance
-        yield from [food_reserve] if citizens > turn.ai.fighting.last_citizens else []
+    # An advance cannot wait when food is running out.
+    is_advance_urgent = food_reserve is not None or (research.is_advance_cheap(turn) and _gains_by_advance(turn))
+    is_advance_first = is_advance_urgent or research.is_first_advance(turn)
+    yield from advance if is_advance_urgent else ()
+    yield from [food_reserve] if food_reserve and citizens > turn.ai.fighting.last_citizens else []
+    # Its first town pays for itself soon, so it stops only for an army that has been seen.
+    needed = guard if len(turn.of(turn.towns, turn.catalogue.advances)) > 1 else min(guard, matching)
+    if recruiter.size * 100 < needed * BEHIND_PERCENT and citizens >= turn.ai.economy.settled_citizens:
+        yield from recruiter.request_guard(guard)
     yield from [] if is_outmatched else scouting.request_scouts(turn)
     yield from expansion.request_citizens(turn)
     if turn.view.has_enemies:
@@ -55,7 +56,7 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
         yield from fortifying.request_house(turn)
     yield from expansion.reserve_for_citizens(turn)
     yield from research.request_upgrades(turn)
-    yield from advance if is_advance_first and not food_reserve else []
+    yield from advance if is_advance_first and not is_advance_urgent else []
     yield from expansion.request_settlement(turn)
     yield from request_fishers(turn)
     if recruiter.size * 100 >= guard * BEHIND_PERCENT:
@@ -63,11 +64,13 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     yield from research.request_researches(turn)
     if is_arming:
         yield from request_fleet(turn)
+        yield from recruiter.request_military_buildings() if is_grown else ()
         yield from request_improvements(turn)
         yield from request_specialists(turn)
     yield from [] if is_advance_first else advance
     yield from wall_building.request_wall(turn)
     if is_arming:
+        yield from () if is_grown else recruiter.request_military_buildings()
         yield from _requests_for_large_army(turn, recruiter)
 
 
@@ -76,7 +79,6 @@ def _requests_for_large_army(turn: Turn, recruiter: Recruiter) -> Iterator[Purch
     yield from request_wonder(turn)
     yield from request_bombers(turn)
     yield from wall_building.request_wall_towers(turn)
-    yield from recruiter.request_military_buildings()
     yield from recruiter.request_soldiers()
 
 
@@ -84,3 +86,12 @@ def _are_towers_outranged(turn: Turn) -> bool:
     """Whether the best soldiers of this epoch shoot farther than a tower, which then protects little."""
     tiles = turn.catalogue.range_tiles
     return bool((tiles[turn.notes.ranking[:2]] > tiles[turn.catalogue.building(EntityRole.TOWER)] + 1).any())
+
+
+def _gains_by_advance(turn: Turn) -> bool:
+    """Whether the next epoch upgrades a type that it trains."""
+    names, coming = {turn.catalogue.names[each] for each in turn.notes.ranking[:3]}, turn.view.epoch + 1
+    return any(
+        each.first_epoch == coming and not names.isdisjoint(each.upgrades)
+        for each in turn.view.rules.researches.values()
+    )

@@ -24,7 +24,7 @@ def update_sightings(turn: Turn) -> None:
     is_gone = view.sees(old["x"], old["y"]) & ~is_unit
     is_gone |= is_unit & (age_s > np.where(old["id"] < 0, turn.ai.fighting.danger_s, turn.ai.scouting.forget_s))
     is_gone |= ~are_in(old["player"], set_of(NATURE, *view.undefeated) & (view.enemies | 1 << NATURE))
-    if len(recent := np.flatnonzero(is_unit & (age_s <= turn.level.think_s) & (old["id"] > 0))):
+    if len(recent := np.flatnonzero(is_unit & (age_s <= turn.ai.fighting.orders_s) & (old["id"] > 0))):
         has_died = view.saw_die(old.take(recent))
         turn.seen_dying = old.take(recent).compress(has_died)
         is_gone[recent] |= has_died

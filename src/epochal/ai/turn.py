@@ -214,9 +214,7 @@ class Turn:
         catalogue, danger = self.catalogue, self.tower_cover.copy()
         fighters = self.of(self.threats, ~catalogue.is_citizen & ~catalogue.is_plane)
         side = 2 if len(fighters) <= DISCS_MAX else 2 * CELL_TILES
-        tiles = (
-            np.maximum(catalogue.reach_tiles[fighters["type"]] + 2, self.ai.fighting.danger_tiles * 3 // 4) + side // 2
-        )
+        tiles = np.maximum(catalogue.reach_tiles[fighters["type"]] + 2, self.ai.fighting.danger_tiles - 1) + side // 2
         longest_first = np.argsort(-tiles, kind="stable")
         blocks = (fighters["y"] // side * MAP_TILES_MAX + fighters["x"] // side)[longest_first]
         for index in longest_first[np.unique(blocks, return_index=True)[1]].tolist():

@@ -84,7 +84,8 @@ def league(opponents: tuple[str, ...], as_json: bool, **given: Any) -> int:
     lines += [f"{'all':{width}}{_row(overall, games)}"] * (len(groups) > 1)
     lines += list(dict.fromkeys(f"{game.opponent}: {game.problem}" for game in games if game.problem))
     if missed := next((game for game in games if game.outcome in ("lost", "undecided")), None):
-        saving = f"epochal save {missed.scenario} --seed {missed.seed} --t {60 * (missed.minutes or 0):.0f} --out missed.epochal"
+        end_s = 60 * (missed.minutes or 0)
+        saving = f"epochal save {missed.scenario} --seed {missed.seed} --t {end_s:.0f} --out missed.epochal"
         lines.append(f"To watch a game that was not won, run `{saving}` and `epochal play missed.epochal --replay`.")
     print_result(document, "\n".join([*lines, verdict.upper()]), as_json=as_json)
     return STATUSES[verdict]

@@ -226,8 +226,13 @@ class AiRecruiting(StrictModel):
         description="Added to a tower's strength, as it shoots as well as ever until it falls"
     )
     conversion_s: Divisor = Field(description="Time that it expects a priest to need for each conversion")
-    kited_percent: Share = Field(description="Share of its blows that a soldier lands on a shooter who is no slower")
+    kited_percent: Share = Field(
+        description="Share of its blows that a soldier lands on a shooter who is about as fast"
+    )
     enemy_citizens_max: Number = Field(description="Most citizens that it takes an enemy out of its sight to have")
+    price_max_percent: Number = Field(
+        description="Highest price of a type that it trains, relative to the cheapest soldier's"
+    )
     outranged_percent: Number = Field(
         description="Added to its usual army in an epoch whose best soldiers out-range towers"
     )

@@ -97,10 +97,9 @@ class PlayerView:
         return self._describe_own(slots[is_inside & (entities["player"][slots] == self.player)])
 
     def saw_die(self, records: Columns) -> NDArray[np.bool_]:
-        """Returns, for entities that were seen a moment ago, whether each has died where the player can see."""
-        return np.asarray(
-            (self._state.column("id", records["id"]) != records["id"]) & self.sees(records["x"], records["y"])
-        )
+        """Returns, for entities that were seen a moment ago, whether each has died in sight or of its wounds."""
+        is_noticed = self.sees(records["x"], records["y"]) | (records["hp"] != records["max_hp"])
+        return np.asarray((self._state.column("id", records["id"]) != records["id"]) & is_noticed)
 
     def ground(self, *, with_home: bool = False) -> tuple[Integers, Integers, Integers]:
         """Returns the column, row and occupant's id of each tile in sight. Bare land has 0.

@@ -6,16 +6,26 @@ import numpy as np
 
 from epochal.ai.building_placement import safe_ground
 from epochal.ai.economy.resource_sites import gatherers, worksites
-from epochal.ai.geometry import Position, Records, distances, goals_of, middle, position_of, values_at
+from epochal.ai.geometry import (
+    Position,
+    Records,
+    distances,
+    distances_to_nearest,
+    goals_of,
+    middle,
+    position_of,
+    values_at,
+)
 from epochal.ai.perception import update_reach
 from epochal.ai.scouting import send_prospectors
-from epochal.ai.turn import Turn, without
+from epochal.ai.turn import Turn, ids, is_in, without
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import RATIO_ONE
 from epochal.sim.kernel.enums import Job, Task
 from epochal.sim.kernel.records import Integers
 from epochal.sim.maps.grids import Mask
 
+WALKS_SHORTENED_MAX = 4
 MOVE_MARGIN = 5 * RATIO_ONE // 2
 """Two resources must be this far apart in the gatherers that they lack, or citizens would move back and forth."""
 
@@ -38,7 +48,7 @@ def employ_citizens(turn: Turn) -> None:
         assigner = _GathererAssigner(turn, working)
         jobless = idle.compress([not assigner.assign(idle[index : index + 1]) for index in range(len(idle))])
         if is_review:
-            assigner.rebalance(working)
+            assigner.rebalance(assigner.shorten_walks(working))
         if len(exposed := without(jobless, turn.beyond_towers(jobless))):
             turn.go("move", exposed, safe_ground(turn, middle(exposed)))
         elif not len(turn.threats) and not turn.notes.scouts and assigner.lacks_sites():
@@ -113,6 +123,23 @@ class _GathererAssigner:
             if self.employ(movable[index : index + 1], better):
                 self.lacking[resources[index]] += RATIO_ONE
                 moves_left -= 1
+
+    def shorten_walks(self, working: Records) -> Records:
+        """Move gatherers who have strayed far from a drop-off, as hunters do, to a better site. Returns the others."""
+        turn, economy = self._turn, self._turn.ai.economy
+        movable = working.compress(_has_little_load(turn, working) & (working["job"] != Job.FARM.value))
+        if not (len(movable) and len(turn.towns)):
+            return working
+        hauls = distances_to_nearest(goals_of(movable), turn.towns)
+        moved = []
+        for index in np.flatnonzero(hauls > economy.haul_tiles * 3 // 2)[:WALKS_SHORTENED_MAX].tolist():
+            citizen = movable[index : index + 1]
+            sites = self._sites(resource := int(self._resources(citizen)[0]))
+            if (sites["haul_tiles"][sites["room"] > 0] + economy.haul_tiles <= hauls[index]).any():
+                is_moved = self.employ(citizen, [resource])
+                self.lacking[resource] += RATIO_ONE * is_moved
+                moved += ids(citizen)
+        return working.compress(~is_in(working["id"], moved))
 
     def _costs(self, sites: Records, start: Position) -> Integers:
         """Roughly the seconds that a load from each site takes, with a share of the walk there."""

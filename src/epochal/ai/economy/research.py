@@ -21,6 +21,15 @@ def is_first_advance(turn: Turn) -> bool:
     return turn.view.epoch == 0
 
 
+def is_advance_cheap(turn: Turn) -> bool:
+    """Whether the next epoch costs so little for its economy that it comes before the army."""
+    if is_first_advance(turn) or _is_last_epoch(turn):
+        return False
+    return (
+        turn.catalogue.work_s(np.array(turn.view.advance_price())) * 2 <= len(turn.citizens) * turn.ai.economy.saving_s
+    )
+
+
 def _is_last_epoch(turn: Turn) -> bool:
     return turn.view.epoch >= turn.view.rules.advancing.last_epoch
 

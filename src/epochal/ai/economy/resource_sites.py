@@ -7,6 +7,7 @@ from epochal.ai.geometry import (
     GridWindow,
     Records,
     adjacent_to,
+    as_records,
     distances,
     distances_to_nearest,
     integer_sqrt,
@@ -16,6 +17,7 @@ from epochal.ai.geometry import (
     window,
 )
 from epochal.ai.ground import SITES
+from epochal.ai.scouting import likely_starts
 from epochal.ai.turn import Turn
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import INT32_MAX, NATURE
@@ -75,10 +77,15 @@ def fixed_sites(turn: Turn, job: Job, areas: list[GridWindow]) -> Records:
 
 
 def _outside_enemy_land(turn: Turn, sites: Records) -> Records:
-    towns, tiles = turn.of_role(turn.enemies, EntityRole.TOWN), turn.ai.fighting.battle_tiles
+    """The sites that are nearer to its first town than to an enemy's."""
+    if not len(towns := turn.of(turn.enemies, turn.catalogue.advances)):
+        towns = as_records(likely_starts(turn)[:2] if turn.view.has_enemies else [])
     if not len(towns):
         return sites
-    return sites.compress(distances_to_nearest(sites, towns) > distances(sites, turn.home).clip(0, tiles))
+    ours = distances(sites, turn.home)
+    return sites.compress(
+        (ours <= turn.ai.fighting.danger_tiles) | (5 * ours <= 4 * distances_to_nearest(sites, towns))
+    )
 
 
 def _farms_and_prey(turn: Turn) -> list[Records]:

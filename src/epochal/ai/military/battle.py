@@ -17,6 +17,7 @@ from epochal.ai.geometry import (
 )
 from epochal.ai.turn import TOWER_MARGIN_TILES, Turn, crowd_tiles, joined, without
 from epochal.sim.kernel.constants import INT32_MAX
+from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.records import Integers
 
 UNITS_SAMPLED = 48
@@ -63,10 +64,20 @@ def find_battle(turn: Turn, army: Records) -> Battle | None:
     return Battle(
         front,
         contact,
-        within(threats, contact, tiles),
+        _with_town_morale(turn, within(threats, contact, tiles)),
         covering(turn, towers, [front, contact], TOWER_MARGIN_TILES + 1),
         joined(friends, covering(turn, turn.own_towers, [contact], 1)),
     )
+
+
+def _with_town_morale(turn: Turn, foes: Records) -> Records:
+    """The foes, with more hit points for those in a town of theirs that has houses."""
+    towns = turn.of(turn.enemies, turn.catalogue.advances)
+    if not (len(foes) and len(towns) and (houses := len(turn.of_role(turn.enemies, EntityRole.HOUSE)))):
+        return foes
+    percent = min(houses, turn.ai.town.houses) * int(turn.view.rules.combat.morale_percent_per_point)
+    foes["hp"] += foes["hp"] // 100 * percent * (distances_to_nearest(foes, towns) <= turn.ai.fighting.town_tiles)
+    return foes
 
 
 def covering(turn: Turn, towers: Records, positions: list[Position], margin_tiles: int) -> Records:

@@ -29,7 +29,7 @@ from epochal.sim.commands.schema import SimpleCommand
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
 from epochal.sim.kernel.traits import are_in, set_of
 
-FLEE_TILES = 4
+FLEE_TILES = 6
 """Citizens flee from a raider who is this near, whatever its range."""
 MILITIA_LIFE_S = 6
 RECALL_RATIO = 3
@@ -143,7 +143,8 @@ def _respond_to_band(turn: Turn, band: Records, foes: Records, front: Position, 
 def _may_sally(turn: Turn, band: Records, front: Position, defenders: Records, odds: int) -> bool:
     """To turn away from a fight costs lives, and to turn back and forth costs all, so a decision tends to stand."""
     settings, speed = turn.ai.fighting, turn.catalogue.stats["speed"]
-    if is_engaged(defenders) and (speed[band["type"]].min() > speed[defenders["type"]]).all():
+    is_kited = turn.catalogue.is_shooter[band["type"]].all() and not turn.catalogue.is_shooter[defenders["type"]].any()
+    if not is_kited and is_engaged(defenders) and (speed[band["type"]].min() > speed[defenders["type"]]).all():
         return True
     is_holding = turn.seconds_since(turn.notes.held_tick) <= turn.level.think_s
     if not is_holding and (defenders["attacker"].any() or defenders["foe"].any()):
@@ -235,7 +236,10 @@ def _flee(turn: Turn, band: Records, *, is_protected: bool) -> None:
 def _refuge(turn: Turn, start: Position, raider: Position) -> Position:
     """The nearest tower or town that lies away from the raider, or else just a place farther from it."""
     shelters = turn.beyond_towers(joined(turn.own_towers, turn.towns))
-    is_away = distances(shelters, raider) >= np.maximum(distances(shelters, start) + 1, FLEE_TILES)
+    is_away = distances(shelters, raider) >= np.maximum(
+        distances(shelters, start) + 1,
+        np.where(turn.catalogue.is_tower[shelters["type"]], FLEE_TILES - 2, 2 * FLEE_TILES),
+    )
     if len(shelters := shelters.compress(is_away)):
         return on_map(beyond(position_of(nearest(shelters, start)[0]), raider, 2), turn.view.size)
     return safe_ground(turn, on_map(beyond(start, raider, turn.ai.fighting.danger_tiles), turn.view.size))

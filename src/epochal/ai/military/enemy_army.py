@@ -1,16 +1,21 @@
 """The estimate of the enemy's army, most of which it does not see. It is in the seconds of work that the army cost."""
 
-from epochal.ai.geometry import Records, nearest, position_of, within
+from epochal.ai.geometry import Records, nearest, within
 from epochal.ai.scouting import enemy_capitals, enemy_direction
 from epochal.ai.turn import Turn, is_in
-from epochal.sim.kernel.constants import INT32_MAX
+from epochal.sim.kernel.constants import INT32_MAX, TICKS_PER_S
 from epochal.sim.kernel.enums import EntityRole
 
 SOLDIERS_TO_JUDGE_BY = 2
+BEHIND_AN_ATTACK_PERCENT = 130
+"""A large attack shows most of an army."""
 
 
 def update_estimate(turn: Turn) -> None:
-    """It takes the enemy's economy to be like its own, takes off those that it sees die, and looks where it can."""
+    """It takes the enemy's economy to be like its own, takes off those that it sees die, and looks where it can.
+
+    The estimate fades, so that it never waits for ever for an army that may not exist.
+    """
     notes, citizens = turn.notes, min(len(turn.citizens), turn.ai.recruiting.enemy_citizens_max)
     # No scout crosses water, so there only a first landing can find out.
     if (notes.is_cut_off and not notes.attacks) or _looks_unarmed(turn):
@@ -21,7 +26,15 @@ def update_estimate(turn: Turn) -> None:
         notes.enemy_work_s = max(notes.enemy_work_s - _work_s(turn, turn.of(killed, turn.catalogue.is_soldier)), 0)
     if turn.is_due(turn.ai.fighting.orders_s):
         known_s = _work_s(turn, opposition(turn))
-        notes.enemy_work_s = known_s if _has_seen_all(turn) else max(notes.enemy_work_s, known_s)
+        if (
+            notes.raided_tick + turn.level.think_s * TICKS_PER_S >= turn.tick
+            and len(turn.land_threats) >= turn.level.wave_soldiers
+        ):
+            notes.enemy_work_s = min(notes.enemy_work_s, known_s * BEHIND_AN_ATTACK_PERCENT // 100)
+        notes.enemy_work_s -= notes.enemy_work_s * turn.ai.fighting.orders_s // turn.ai.scouting.stale_s
+        if _is_at_enemy_town(turn):
+            notes.enemy_work_s -= notes.enemy_work_s * turn.ai.fighting.orders_s // turn.ai.fighting.staging_s
+        notes.enemy_work_s = max(notes.enemy_work_s, known_s)
     notes.enemy_work_s = min(notes.enemy_work_s, INT32_MAX)
 
 
@@ -61,9 +74,7 @@ def _looks_unarmed(turn: Turn) -> bool:
     )
 
 
-def _has_seen_all(turn: Turn) -> bool:
-    """Whether its soldiers are in the enemy's town, or have destroyed it."""
-    if not len(towns := turn.of(turn.enemies, turn.catalogue.advances)):
-        return bool(enemy_capitals(turn)) and turn.notes.attacks > 0
-    seen = towns.compress(towns["tick"] == turn.tick)
-    return len(seen) > 0 and len(within(turn.soldiers, position_of(seen[0]), turn.ai.fighting.danger_tiles)) > 0
+def _is_at_enemy_town(turn: Turn) -> bool:
+    """Whether its soldiers are where any army of the enemy's would soon come out to meet them."""
+    tiles = turn.ai.fighting.town_tiles
+    return any(len(within(turn.soldiers, capital, tiles)) for capital in enemy_capitals(turn))

@@ -33,7 +33,9 @@ def fight(turn: Turn, army: Records, battle: Battle) -> None:
     tiles = settings.battle_tiles + crowd_tiles(turn, army) - settings.crowd_tiles
     near = within(army, battle.contact, tiles)
     is_early = len(near) * 100 < len(army) * settings.gathered_percent and len(army) <= settings.wave_soldiers_max // 10
-    if is_early and turn.odds_percent(joined(near, battle.helpers), battle.opponents) < turn.level.retreat_odds_percent:
+    if is_early and turn.odds_percent(joined(near, battle.helpers), battle.opponents) < min(
+        settings.engage_odds_percent, turn.level.attack_odds_percent
+    ):
         rest = without(army, near)
         meeting = position_of(nearest(rest, battle.contact, len(rest))[len(rest) // 2])
         turn.direct("move", near, meeting)

@@ -15,10 +15,11 @@ CREW_MIN = 3
 
 
 def intruding(turn: Turn, records: Records) -> Records:
-    """The records that are in one of its towns, and nearer to that than to any of the enemy's."""
-    if not (len(records) and len(turn.towns)):
+    """The records that are in its town, and nearer to that than to any of the enemy's."""
+    towns = within(turn.towns, turn.home, turn.ai.fighting.town_tiles)
+    if not (len(records) and len(towns)):
         return records[:0]
-    gaps = distances_to_nearest(records, turn.towns)
+    gaps = distances_to_nearest(records, towns)
     is_inside = gaps <= turn.ai.fighting.town_tiles
     if is_inside.any() and len(theirs := turn.of(turn.enemies, turn.catalogue.advances)):
         is_inside &= gaps < distances_to_nearest(records, theirs)

@@ -10,11 +10,13 @@ from epochal.ai.construction import producer_count, request_producer, request_tr
 from epochal.ai.military.enemy_army import opposition
 from epochal.ai.military.unit_choice import best_siege
 from epochal.ai.production import owned_count, population_room, producers_of, queued_count, request_units
-from epochal.ai.turn import Turn
+from epochal.ai.turn import Turn, ids
 from epochal.sim.kernel.constants import ENTITIES_MAX
 from epochal.sim.view import SEEN
 
 SOLDIERS_PER_SIEGE_BUILDING = 60
+BUSY_PERCENT = 75
+"""With this share of its military buildings at work, another is of use."""
 
 
 class Recruiter:
@@ -50,11 +52,14 @@ class Recruiter:
         if not (favourites := turn.notes.favourites):
             return
         buildings = producer_count(turn, favourites)
-        is_switching = (
-            not producer_count(turn, favourites[:1]) and len(turn.citizens) >= turn.ai.economy.citizens_per_town
-        )
-        is_slow = size - self.size > buildings * turn.ai.town.soldiers_per_workshop // 2
-        if is_switching or (is_slow and 0 < buildings < self._supportable_buildings()):
+        lacking = [each for each in favourites if not producer_count(turn, [each])]
+        is_slow = size - self.size > buildings * turn.ai.town.soldiers_per_workshop // 3
+        if (
+            lacking
+            and len(turn.citizens) >= turn.ai.economy.citizens_per_town * (favourites.index(lacking[0]) + 2) // 2
+        ):
+            yield from request_producer(turn, lacking[0])
+        elif is_slow and 0 < buildings < self._supportable_buildings() and self._are_producers_busy():
             yield from request_producer(turn, favourites[0])
 
     def matching_size(self) -> int:
@@ -81,7 +86,9 @@ class Recruiter:
         paid_for = max(affordable(turn.view.stock(), turn.catalogue.price(each), left) for each in favourites)
         wanted = self._supportable_buildings() + 2 * paid_for // turn.ai.town.soldiers_per_workshop
         lacking = min(wanted, left, turn.level.workshops_max) - producer_count(turn, favourites)
-        if lacking > 0 or not producer_count(turn, favourites):
+        # Each change of type would otherwise bring a whole new set of buildings.
+        lacking = min(lacking, wanted * 3 // 2 - producer_count(turn, turn.notes.ranking))
+        if (lacking > 0 and self._are_producers_busy()) or not producer_count(turn, favourites):
             fewest = min(favourites, key=lambda each: producer_count(turn, [each]))
             yield from request_producer(turn, fewest, min(max(lacking, 1), turn.ai.town.foundations_per_turn))
 
@@ -103,6 +110,13 @@ class Recruiter:
                 < min(lacking, self.size // SOLDIERS_PER_SIEGE_BUILDING, self._supportable_buildings() // 4)
             ):
                 yield from request_producer(turn, siege)
+
+    def _are_producers_busy(self) -> bool:
+        turn = self._turn
+        producers = turn.finished_of(
+            tuple(producer for each in turn.notes.favourites for producer in turn.catalogue.producers(each))
+        )
+        return sum(each in turn.queued_ms for each in ids(producers)) * 100 >= len(producers) * BUSY_PERCENT
 
     def _supportable_buildings(self) -> int:
         """As many as the citizens keep busy whom the training of more citizens does not."""

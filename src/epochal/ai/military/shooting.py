@@ -12,6 +12,8 @@ from epochal.sim.kernel.traits import ABILITY_TASKS, are_in
 
 TARGETS_MAX = 24
 FOCUS_COMMANDS_MAX = 6
+SPLASH_SHARE = 4
+"""It spreads out if one in this many of the enemy's soldiers has splash."""
 STEP_TILES = 2
 STEP_GROUPS_MAX = 4
 
@@ -85,7 +87,9 @@ def set_formation(turn: Turn) -> None:
     """Spread out while the enemy has, or is likely to have, weapons with splash."""
     if not turn.level.loose_soldiers:
         return
-    has_splash = turn.catalogue.stats["splash"][[*turn.notes.enemy_types] or turn.notes.ranking[:2]].any()
+    counts = turn.notes.enemy_types or dict.fromkeys(turn.notes.ranking[:2], 1)
+    with_splash = sum(count for number, count in counts.items() if turn.catalogue.stats["splash"][number])
+    has_splash = with_splash * SPLASH_SHARE >= sum(counts.values()) > 0
     formation = Formation.LOOSE if has_splash and len(turn.army) <= turn.level.loose_soldiers else Formation.NONE
     if len(others := turn.army.compress((turn.army["formation"] != formation.value) & (turn.army["foe"] == 0))):
         # Those who are idle form up where they stand, so each building's recruits are told by themselves.

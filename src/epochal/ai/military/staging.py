@@ -3,27 +3,40 @@
 import numpy as np
 
 from epochal.ai.construction import producer_count
+from epochal.ai.economy.resource_sites import gatherers
 from epochal.ai.geometry import (
     Position,
     Records,
+    distance,
     distances,
+    distances_to_nearest,
     goals_of,
     marked_tiles,
+    nearest,
     position_of,
     towards,
     values_at,
     window,
 )
+from epochal.ai.ground import HOPEFUL_GROUND
 from epochal.ai.memory import AttackWave
-from epochal.ai.military.enemy_army import estimated_odds
+from epochal.ai.military.enemy_army import estimated_odds, opposition
 from epochal.ai.military.landings import free_ferries
 from epochal.ai.military.targets import side_approach
+from epochal.ai.military.unit_choice import best_siege
 from epochal.ai.scouting import enemy_direction
 from epochal.ai.turn import Turn, crowd_tiles, ids, in_cells, is_in, joined, without
 from epochal.sim.kernel.enums import EntityKind, Task
-from epochal.sim.maps.grids import dilated
+from epochal.sim.kernel.traits import are_in
+from epochal.sim.maps.grids import dilated, label_components
 
 ALLIED_ATTACKERS_MIN = 4
+SPARE_RATIO = 3
+MUSTER_CHOICES = 100
+SIEGELESS_RATIO = 4
+"""An army this many times the least size breaks a wall by itself."""
+CAPITAL_RADIUS_TILES = 2
+"""The distance from the middle of a capital to the ground round it."""
 
 
 def muster(turn: Turn, reserve: Records) -> Records:
@@ -104,6 +117,9 @@ def _may_raid(turn: Turn, soldiers: Records, odds: int) -> bool:
     is_time = turn.seconds_since(0) >= level.first_attack_s and (
         not notes.raids or turn.seconds_since(notes.raid_tick) >= turn.ai.fighting.raid_s
     )
+    # A few who can be spared also find out whether the enemy has an army at all.
+    if len(soldiers) >= SPARE_RATIO * level.raid_soldiers and not len(opposition(turn)):
+        odds = level.attack_odds_percent
     is_enough = 0 < level.raid_soldiers < len(soldiers) and odds >= level.attack_odds_percent
     is_calm = not notes.provoked or turn.seconds_since(notes.raided_tick) >= turn.ai.fighting.raid_s
     return is_time and is_enough and is_calm and not notes.is_cut_off
@@ -125,8 +141,21 @@ def _is_ready(turn: Turn, army: Records, odds: int) -> bool:
         100 + min(notes.retreats, settings.waves_max) * settings.wave_growth_percent
     ):
         return False
+    if len(army) < SIEGELESS_RATIO * fewest and _needs_siege(turn, army):
+        return False
     is_time = notes.provoked or turn.seconds_since(0) >= level.first_attack_s or fewest > level.wave_soldiers
     return is_time and (odds >= level.attack_odds_percent or (is_overdue and odds >= level.retreat_odds_percent))
+
+
+def _needs_siege(turn: Turn, army: Records) -> bool:
+    """Whether a wall leaves no way to the enemy's town, and the army lacks the siege weapons that it could have."""
+    catalogue = turn.catalogue
+    has_siege = int(catalogue.is_siege[army["type"]].sum()) >= turn.ai.recruiting.wall_siege_units
+    if has_siege or not catalogue.is_wall[turn.enemies["type"]].any() or not best_siege(turn):
+        return False
+    labels = label_components(are_in(turn.memory.ground, HOPEFUL_GROUND))
+    ours, theirs = (set(labels[window(each, CAPITAL_RADIUS_TILES)].flat) for each in (turn.home, enemy_direction(turn)))
+    return not ours & theirs - {0}
 
 
 def _allied_attackers(turn: Turn) -> Records:
@@ -145,7 +174,8 @@ def muster_position(turn: Turn, reserve: Records) -> Position:
     tiles = settings.muster_tiles + (crowd_tiles(turn, reserve) - settings.crowd_tiles) * (
         1 + (len(reserve) > turn.level.loose_soldiers)
     )
-    ideal = towards(turn.home, enemy_direction(turn), tiles)
+    enemy = enemy_direction(turn)
+    ideal = towards(turn.home, enemy, min(tiles, max(distance(turn.home, enemy) // 4, settings.muster_tiles)))
     area = window(ideal, max(tiles, settings.crowd_tiles, 2 * settings.town_tiles * bool(len(turn.enemy_towers))))
     is_open = (
         memory.reach[area] & ~dilated(turn.tower_cover[area], settings.crowd_tiles)
@@ -155,4 +185,9 @@ def muster_position(turn: Turn, reserve: Records) -> Position:
     positions = marked_tiles(is_open, area)
     inside = positions.compress(values_at(memory.inside, positions))
     positions = inside if len(inside) > len(reserve) else positions
-    return position_of(positions[distances(positions, ideal).argmin()]) if len(positions) else turn.home
+    positions, sites = nearest(positions, ideal, MUSTER_CHOICES), goals_of(gatherers(turn, turn.citizens))
+    if not (len(positions) and len(sites)):
+        return position_of(positions[0]) if len(positions) else turn.home
+    # Shots at the soldiers would hit gatherers beside them.
+    crowding = (settings.crowd_tiles - distances_to_nearest(positions, sites)).clip(0)
+    return position_of(positions[(distances(positions, ideal) + 2 * crowding).argmin()])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from epochal.ai.catalogue import MILLISECONDS
+from epochal.ai.catalogue import MILLISECONDS, SHOOTER_RANGE_TILES
 from epochal.ai.geometry import integer_sqrt
 from epochal.ai.turn import Turn
 from epochal.sim.kernel.constants import RATIO_ONE
@@ -17,6 +17,8 @@ SEEN_ENOUGH = 2
 """With this many enemy soldiers seen, their types count in full."""
 FADE_PERCENT = 95
 """What remains of the memory of a type at each review."""
+LOYALTY_PERCENT = 10
+"""Added to the worth of the type that it trains, so that it does not change back and forth."""
 ROUNDS = 24
 ODDS_MAX = 20
 
@@ -37,15 +39,19 @@ def update_ranking(turn: Turn) -> None:
         notes.ranking = notes.favourites = []
         return
     mix = _enemy_mix(turn, types)
+    prices_s = {each: catalogue.work_s(catalogue.price(each)) for each in types}
+    most_s = min(prices_s.values()) * max(turn.ai.recruiting.price_max_percent, 100) // 100
+    types = [each for each in types if prices_s[each] <= most_s]
     prey = mix.copy()
     prey[catalogue.citizens[:1]] += CITIZEN_WEIGHT
     # A new kind of building weighs more on a small economy.
-    budget_s = 2 * max(len(turn.citizens), 1) * turn.ai.economy.horizon_s
+    budget_s = max(len(turn.citizens), 1) * turn.ai.economy.horizon_s
     building_s = [
         catalogue.work_s(catalogue.price(catalogue.producers(each)[0])) * owned.isdisjoint(catalogue.producers(each))
         for each in types
     ]
     worth = _worth(turn, types, mix, prey) * budget_s // (budget_s + np.array(building_s))
+    worth += worth * LOYALTY_PERCENT // 100 * np.isin(types, notes.favourites[:1])
     if min(building_s) > 0:
         # The first soldiers must come soon.
         worth //= np.where(np.array(building_s) > min(building_s), 2, 1)
@@ -54,6 +60,14 @@ def update_ranking(turn: Turn) -> None:
     good = [types[index] for index in order if worth[index] * 100 >= worth.max() * turn.ai.recruiting.choice_percent]
     by_producer = {catalogue.producers(each)[0]: each for each in reversed(good)}
     notes.favourites = [each for each in good if each in by_producer.values()]
+    # An army with no shooters is helpless against some that are faster.
+    shooters = [
+        each
+        for each in notes.ranking
+        if catalogue.is_shooter[each] and catalogue.range_tiles[each] > SHOOTER_RANGE_TILES
+    ]
+    if turn.level.counter_percent and not catalogue.is_shooter[notes.favourites].any():
+        notes.favourites += shooters[:1]
 
 
 def best_siege(turn: Turn) -> int:
@@ -84,14 +98,7 @@ def _worth(turn: Turn, types: list[int], mix: Integers, prey: Integers) -> Integ
     catalogue, stats = turn.catalogue, turn.catalogue.stats
     ours, foes = np.array([catalogue.upgraded[each] for each in types]), np.flatnonzero(mix + prey)
     hp, bonus, weights = stats["max_hp"].astype(np.int64), catalogue.bonus_percent, mix[foes]
-    is_kited = (
-        ~catalogue.is_shooter[ours, None]
-        & catalogue.is_shooter[foes]
-        & (stats["speed"][foes] >= stats["speed"][ours, None])
-    )
-    dealt = (
-        catalogue.effect_per_s[np.ix_(ours, foes)] * np.where(is_kited, turn.ai.recruiting.kited_percent, 100) // 100
-    )
+    dealt = catalogue.effect_per_s[np.ix_(ours, foes)]
     killing_ms = (MILLISECONDS * hp[foes] // np.maximum(dealt, hp[foes] // MILLISECONDS + 1)) @ prey[foes] // prey.sum()
     living_ms = MILLISECONDS * hp[ours] // (weights @ catalogue.effect_per_s[np.ix_(foes, ours)] // mix.sum() + 1)
     squared_odds = np.minimum(RATIO_ONE**2 * living_ms // killing_ms.clip(1), (ODDS_MAX * RATIO_ONE) ** 2)
