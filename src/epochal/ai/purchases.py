@@ -27,6 +27,7 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     usual += usual * turn.ai.recruiting.outranged_percent // 100 * _are_towers_outranged(turn)
     matching = min(recruiter.matching_size(), max(citizens, recruiter.size))
     guard = max(matching, usual) if is_arming else 0
+    has_towns = len(turn.of(turn.towns, turn.catalogue.advances)) > 1
     is_grown = citizens * 100 >= expansion.citizens_wanted(turn) * turn.ai.economy.grown_percent
     yield from expansion.request_capital(turn)
     if is_outmatched:
@@ -37,12 +38,14 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     barracks = list(recruiter.request_first_military_building()) if is_arming else []
     advance = list(research.request_advance(turn, barracks, is_urgent=food_reserve is not None))
     # An advance cannot wait when food is running out.
-    is_advance_urgent = food_reserve is not None or (research.is_advance_cheap(turn) and _gains_by_advance(turn))
+    is_advance_urgent = food_reserve is not None or (
+        research.is_advance_cheap(turn) and has_towns and _gains_by_advance(turn)
+    )
     is_advance_first = is_advance_urgent or research.is_first_advance(turn)
     yield from advance if is_advance_urgent else ()
     yield from [food_reserve] if food_reserve and citizens > turn.ai.fighting.last_citizens else []
     # Its first town pays for itself soon, so it stops only for an army that has been seen.
-    needed = guard if len(turn.of(turn.towns, turn.catalogue.advances)) > 1 else min(guard, matching)
+    needed = guard if has_towns else min(guard, matching)
     if recruiter.size * 100 < needed * BEHIND_PERCENT and citizens >= turn.ai.economy.settled_citizens:
         yield from recruiter.request_guard(guard)
     yield from [] if is_outmatched else scouting.request_scouts(turn)

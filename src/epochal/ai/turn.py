@@ -98,6 +98,9 @@ class Turn:
     def seconds_since(self, tick: int) -> int:
         return (self.tick - tick) // TICKS_PER_S
 
+    def was_raided_within(self, seconds: int) -> bool:
+        return self.notes.raided_tick > 0 and self.seconds_since(self.notes.raided_tick) < seconds
+
     def of(self, records: Records, is_chosen: Mask) -> Records:
         """The records whose types a mask of the catalogue chooses."""
         return records.compress(is_chosen[records["type"]])

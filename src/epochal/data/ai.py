@@ -55,10 +55,16 @@ class AiLevel(StrictModel):
     unseen_percent: Share = Field(
         description="Share of an economy like its own that it takes the enemy to spend on soldiers out of its sight"
     )
+    advance_army_percent: Number = Field(
+        description="Price of its army, relative to that of a dear advance, before it saves for one"
+    )
     raid_soldiers: Number = Field(
         description="Soldiers in a raid on gatherers. With 0 it neither raids nor attacks from two sides"
     )
     focus_shooters: Number = Field(description="Most shooters in a battle whose targets it chooses")
+    battle_orders: Number = Field(
+        description="Most targets that it picks, and most groups that it moves, in one turn of a battle"
+    )
     stepping_shooters: Number = Field(description="Most shooters in a battle who step back or aside while they reload")
     loose_soldiers: Number = Field(description="An army up to this size spreads out where splash is to be feared")
     improvement_percent: Number = Field(

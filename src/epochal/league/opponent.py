@@ -49,6 +49,7 @@ class Opponent(Strategy):
             "unseen_percent": 0,
             "home_towers": 3,
             "loose_soldiers": 0,
+            "battle_orders": 1,
             "stepping_shooters": 0,
             "specialist_soldiers": 0,
             "limit_citizens_percent": 0,

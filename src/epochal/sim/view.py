@@ -72,6 +72,10 @@ class PlayerView:
         self.player_count = len(state.python_state.players) - 1
         self.undefeated = set(np.flatnonzero(~public_status(state)["is_defeated"]).tolist()) - {NATURE}
         self.has_enemies = any(self.enemies >> number & 1 for number in self.undefeated)
+        self.enemy_epoch = max(
+            (state.world.players[each].epoch for each in self.undefeated if self.enemies >> each & 1), default=0
+        )
+        """The latest epoch that an enemy has reached."""
         self.counting_down = {other for other in others if infos[other].wonder_due_tick}
         """Those who will win by their wonders, if they keep them."""
 

@@ -107,6 +107,9 @@ def _room_at_forage(turn: Turn) -> int:
 
 
 def request_settlement(turn: Turn) -> Iterator[PurchaseRequest]:
+    # Those whom a raid has driven off will soon be back.
+    if turn.was_raided_within(turn.ai.economy.hurry_s):
+        return
     if (number := turn.catalogue.building(EntityRole.TOWN)) and (
         position := remote_work_position(turn, turn.ai.economy.settlement_workers)
     ):

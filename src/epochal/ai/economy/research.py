@@ -25,9 +25,8 @@ def is_advance_cheap(turn: Turn) -> bool:
     """Whether the next epoch costs so little for its economy that it comes before the army."""
     if is_first_advance(turn) or _is_last_epoch(turn):
         return False
-    return (
-        turn.catalogue.work_s(np.array(turn.view.advance_price())) * 2 <= len(turn.citizens) * turn.ai.economy.saving_s
-    )
+    price_s = turn.catalogue.work_s(np.array(turn.view.advance_price()))
+    return price_s * 5 <= 2 * len(turn.citizens) * turn.ai.economy.saving_s
 
 
 def _is_last_epoch(turn: Turn) -> bool:
@@ -144,7 +143,22 @@ def _is_time_to_advance(turn: Turn, price: Integers, town_count: int) -> bool:
     least_s = turn.level.first_epoch_s if is_first_advance(turn) else turn.level.epoch_s
     is_in_reach = turn.catalogue.work_s(price) * 100 <= citizens * economy.saving_s * turn.opening.saving_percent
     is_grown = citizens * 100 >= citizens_wanted(turn) * economy.grown_percent
-    return (is_in_reach or is_grown) and turn.seconds_since(turn.notes.epoch_tick) >= least_s
+    is_rested = turn.seconds_since(turn.notes.epoch_tick) >= least_s
+    return (is_in_reach or is_grown) and is_rested and _is_worth_an_army(turn, price)
+
+
+def _is_worth_an_army(turn: Turn, price: Integers) -> bool:
+    """An epoch makes the soldiers that it has better, so with few the price is better spent on more."""
+    catalogue = turn.catalogue
+    if (
+        is_first_advance(turn)
+        or is_advance_cheap(turn)
+        or turn.view.epoch < turn.view.enemy_epoch
+        or not turn.view.has_enemies
+    ):
+        return True
+    army_s = catalogue.work_s(catalogue.count_by_type(turn.soldiers) @ catalogue.stats["cost"])
+    return 100 * army_s >= turn.level.advance_army_percent * catalogue.work_s(price)
 
 
 def _qualifying_lacking(turn: Turn, *, finished_only: bool) -> int:

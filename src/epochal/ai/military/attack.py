@@ -1,5 +1,6 @@
 """Attack waves. A wave marches, waits near its goal for stragglers, and assaults until it wins or retreats."""
 
+from dataclasses import replace
 from functools import partial
 
 from epochal.ai.geometry import (
@@ -8,10 +9,12 @@ from epochal.ai.geometry import (
     as_records,
     distance,
     distances,
+    marked_tiles,
     middle,
     nearest,
     position_of,
     values_at,
+    window,
     within,
 )
 from epochal.ai.ground import GroundKind
@@ -63,14 +66,13 @@ def _update_wave(turn: Turn, wave: AttackWave) -> bool:
 def _give_battle(turn: Turn, wave: AttackWave, army: Records, battle: Battle) -> Records:
     """Fight, bombard, keep away from towers or retreat. Returns the soldiers who are free to go on."""
     settings, ours = turn.ai.fighting, joined(army, battle.helpers)
-    odds = turn.odds_percent(ours, battle.opponents)
     gunners = outranging(turn, army, battle.towers) if len(battle.towers) else army[:0]
-    if (
-        len(gunners)
-        and not len(battle.foes)
-        and odds < OVERWHELMING_ODDS_PERCENT
-        and is_worth_bombarding(turn, gunners, battle.towers)
-    ):
+    if len(gunners) * 2 > len(army) and len(battle.foes):
+        # The towers cannot reach an army that fights from its own range.
+        battle = replace(battle, towers=battle.towers[:0])
+    odds = turn.odds_percent(ours, battle.opponents)
+    is_only_towers = odds < OVERWHELMING_ODDS_PERCENT and not len(battle.foes)
+    if len(gunners) and is_only_towers and is_worth_bombarding(turn, gunners, battle.towers):
         bombard(turn, army, gunners, battle.towers)
         return army[:0]
     needed = settings.tower_odds_percent if len(battle.towers) else settings.engage_odds_percent
@@ -84,7 +86,7 @@ def _give_battle(turn: Turn, wave: AttackWave, army: Records, battle: Battle) ->
     if len(battle.towers) and (
         not len(battle.foes) or turn.odds_percent(ours, battle.foes) >= settings.engage_odds_percent
     ):
-        if len(called_back := leave_towers(turn, army, battle.towers)):
+        if len(called_back := leave_towers(turn, without(army, gunners), battle.towers)):
             wave.phase, wave.via, wave.goal = "march", None, None
         elif len(gunners):
             bombard(turn, army, gunners, battle.towers)
@@ -150,9 +152,19 @@ def _goal_without_target(turn: Turn, wave: AttackWave, army: Records, known: Rec
     ):
         return starts[0]
     if not len(known):
-        return None
+        return _behind_walls(turn)
     is_under_way = wave.goal and not _is_stuck(army) and len(within_means(turn, army, as_records([wave.goal])))
     return wave.goal if is_under_way else outskirts(turn, army)
+
+
+def _behind_walls(turn: Turn) -> Position | None:
+    """The unknown ground in the middle of the enemy's walls, where its town must be."""
+    if not len(walls := turn.of(turn.enemies, turn.catalogue.is_wall)):
+        return None
+    centre = int(walls["x"].sum()) // len(walls), int(walls["y"].sum()) // len(walls)
+    area = window(centre, turn.ai.fighting.crowd_tiles)
+    unknown = marked_tiles(turn.memory.ground[area] == GroundKind.UNKNOWN.value, area)
+    return position_of(nearest(unknown, centre)[0]) if len(unknown) else None
 
 
 def _is_strung_out(turn: Turn, army: Records) -> bool:

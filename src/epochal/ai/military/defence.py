@@ -136,7 +136,7 @@ def _respond_to_band(turn: Turn, band: Records, foes: Records, front: Position, 
     if has_militia:
         fight_as_militia(turn, turn.take(citizens), band, front)
     else:
-        _flee(turn, band, is_protected=odds >= settings.safe_odds_percent)
+        _flee(turn, band, odds)
     return odds
 
 
@@ -211,15 +211,23 @@ def stand_down(turn: Turn) -> None:
 
 def _flee_from_ships(turn: Turn) -> None:
     if len(ships := turn.of(turn.threats, turn.catalogue.is_ship)):
-        _flee(turn, ships, is_protected=False)
+        _flee(turn, ships, 0)
 
 
-def _flee(turn: Turn, band: Records, *, is_protected: bool) -> None:
-    """Send away the citizens whom the band is about to reach. With soldiers at hand, only those in range go."""
+def _flee(turn: Turn, band: Records, odds: int) -> None:
+    """Send away the citizens whom the band is about to reach. The better the odds, the later they go."""
     band = sample(turn.of(band, ~turn.catalogue.is_citizen), 64)
     if not (len(band) and len(turn.citizens)):
         return
-    reach = np.maximum(turn.catalogue.reach_tiles[band["type"]] + (not is_protected), FLEE_TILES // (1 + is_protected))
+    settings, is_protected = turn.ai.fighting, odds >= turn.ai.fighting.safe_odds_percent
+    least = (
+        FLEE_TILES // 2
+        if is_protected
+        else FLEE_TILES
+        if odds >= settings.last_stand_odds_percent
+        else settings.danger_tiles
+    )
+    reach = np.maximum(turn.catalogue.reach_tiles[band["type"]] + (not is_protected), least)
     exposed = turn.take(turn.citizens.compress((squared_gaps(turn.citizens, band) <= reach**2).any(axis=1)))
     for _ in range(turn.ai.fighting.search_parties):
         if not len(exposed):

@@ -11,11 +11,9 @@ from epochal.sim.kernel.enums import Formation
 from epochal.sim.kernel.traits import ABILITY_TASKS, are_in
 
 TARGETS_MAX = 24
-FOCUS_COMMANDS_MAX = 6
 SPLASH_SHARE = 4
 """It spreads out if one in this many of the enemy's soldiers has splash."""
 STEP_TILES = 2
-STEP_GROUPS_MAX = 4
 
 
 def focus_fire(turn: Turn, army: Records, battle: Battle) -> Records:
@@ -35,7 +33,7 @@ def focus_fire(turn: Turn, army: Records, battle: Battle) -> Records:
     # The harm that is ended for each second of fire, with the most shooters able to join in first.
     worth = harm * np.minimum(damage.sum(axis=0), targets["hp"]) // targets["hp"].clip(1)
     is_aimed = np.zeros(len(free), bool)
-    for index in np.lexsort((targets["hp"], -worth))[:FOCUS_COMMANDS_MAX].tolist():
+    for index in np.lexsort((targets["hp"], -worth))[: turn.level.battle_orders].tolist():
         target = targets[index]
         able = np.flatnonzero((damage[:, index] > 0) & ~is_aimed)
         able = able[np.argsort(free["foe"][able] != target["id"], kind="stable")]
@@ -60,10 +58,11 @@ def step_while_reloading(turn: Turn, army: Records, battle: Battle) -> Records:
         sample(battle.foes, 2 * TARGETS_MAX),
     )
     moved = [army[:0]]
-    for _ in range(STEP_GROUPS_MAX):
+    for _ in range(turn.level.battle_orders):
         if not len(reloading):
             break
-        group = within(reloading, position_of(reloading[0]), turn.ai.fighting.crowd_tiles - 1)
+        tiles = turn.ai.fighting.crowd_tiles - 1 if turn.level.battle_orders > 1 else turn.ai.fighting.battle_tiles
+        group = within(reloading, position_of(reloading[0]), tiles)
         reloading, (x, y) = without(reloading, group), middle(group)
         foe = nearest(foes, (x, y))[0]
         ours, gap = int(catalogue.range_tiles[group["type"]].min()), distance((x, y), position_of(foe))

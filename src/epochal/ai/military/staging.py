@@ -121,7 +121,7 @@ def _may_raid(turn: Turn, soldiers: Records, odds: int) -> bool:
     if len(soldiers) >= SPARE_RATIO * level.raid_soldiers and not len(opposition(turn)):
         odds = level.attack_odds_percent
     is_enough = 0 < level.raid_soldiers < len(soldiers) and odds >= level.attack_odds_percent
-    is_calm = not notes.provoked or turn.seconds_since(notes.raided_tick) >= turn.ai.fighting.raid_s
+    is_calm = not turn.was_raided_within(turn.ai.fighting.raid_s)
     return is_time and is_enough and is_calm and not notes.is_cut_off
 
 

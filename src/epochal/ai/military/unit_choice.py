@@ -17,7 +17,7 @@ SEEN_ENOUGH = 2
 """With this many enemy soldiers seen, their types count in full."""
 FADE_PERCENT = 95
 """What remains of the memory of a type at each review."""
-LOYALTY_PERCENT = 10
+LOYALTY_PERCENT = 30
 """Added to the worth of the type that it trains, so that it does not change back and forth."""
 ROUNDS = 24
 ODDS_MAX = 20

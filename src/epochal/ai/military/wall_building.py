@@ -56,7 +56,7 @@ def request_wall(turn: Turn) -> Iterator[PurchaseRequest]:
         planned = min(len(notes.wall) + settings.pieces_spare, settings.pieces_planned)
         yield request_buildings_at(turn, wall, _next_pieces(turn, pieces, free_builders), planned)
     elif not notes.surveyed:
-        yield request_buildings_at(turn, wall, [], settings.pieces_planned)
+        yield request_buildings_at(turn, wall, [], min(settings.pieces_planned, turn.level.wall_pieces_max // 2))
 
 
 def _request_stone(turn: Turn) -> Iterator[PurchaseRequest]:
