@@ -24,7 +24,8 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     recruiter, citizens = Recruiter(turn), len(turn.citizens)
     is_arming = turn.view.has_enemies and (turn.notes.provoked or citizens >= turn.opening.barracks_citizens)
     usual = max(citizens * turn.level.army_percent // 100, turn.opening.soldiers)
-    usual += usual * turn.ai.recruiting.outranged_percent // 100 * _are_towers_outranged(turn)
+    exposure_percent = turn.ai.recruiting.outranged_percent * _are_towers_outranged(turn)
+    usual += usual * exposure_percent // 100
     matching = min(recruiter.matching_size(), max(citizens, recruiter.size))
     guard = max(matching, usual) if is_arming else 0
     has_towns = len(turn.of(turn.towns, turn.catalogue.advances)) > 1
@@ -38,8 +39,9 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     barracks = list(recruiter.request_first_military_building()) if is_arming else []
     advance = list(research.request_advance(turn, barracks, is_urgent=food_reserve is not None))
     # An advance cannot wait when food is running out.
+    is_calm = not turn.was_raided_within(turn.ai.fighting.raid_s) and recruiter.size >= matching
     is_advance_urgent = food_reserve is not None or (
-        research.is_advance_cheap(turn) and has_towns and _gains_by_advance(turn)
+        research.is_advance_cheap(turn) and has_towns and is_calm and _gains_by_advance(turn)
     )
     is_advance_first = is_advance_urgent or research.is_first_advance(turn)
     yield from advance if is_advance_urgent else ()
@@ -62,7 +64,8 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     yield from advance if is_advance_first and not is_advance_urgent else []
     yield from expansion.request_settlement(turn)
     yield from request_fishers(turn)
-    if recruiter.size * 100 >= guard * BEHIND_PERCENT:
+    is_fed = 100 * citizens >= turn.ai.economy.citizens_per_town * (100 + 2 * exposure_percent) or not exposure_percent
+    if is_fed and recruiter.size * 100 >= guard * BEHIND_PERCENT:
         yield from expansion.request_town(turn, is_saving=bool(advance) and is_advance_first)
     yield from research.request_researches(turn)
     if is_arming:

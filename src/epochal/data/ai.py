@@ -239,8 +239,9 @@ class AiRecruiting(StrictModel):
     price_max_percent: Number = Field(
         description="Highest price of a type that it trains, relative to the cheapest soldier's"
     )
+    long_range_percent: Number = Field(description="Added to the worth of a type that shoots as far as a tower")
     outranged_percent: Number = Field(
-        description="Added to its usual army in an epoch whose best soldiers out-range towers"
+        description="Added to its usual army, and twice to `citizens_per_town`, where soldiers out-range towers"
     )
     review_s: Divisor = Field(description="Time between two choices of the types to train")
     anti_air_percent: Number = Field(

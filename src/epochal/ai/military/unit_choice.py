@@ -45,13 +45,16 @@ def update_ranking(turn: Turn) -> None:
     prey = mix.copy()
     prey[catalogue.citizens[:1]] += CITIZEN_WEIGHT
     # A new kind of building weighs more on a small economy.
-    budget_s = max(len(turn.citizens), 1) * turn.ai.economy.horizon_s
+    budget_s = max(len(turn.citizens), 1) * turn.ai.economy.horizon_s // 2
     building_s = [
         catalogue.work_s(catalogue.price(catalogue.producers(each)[0])) * owned.isdisjoint(catalogue.producers(each))
         for each in types
     ]
     worth = _worth(turn, types, mix, prey) * budget_s // (budget_s + np.array(building_s))
     worth += worth * LOYALTY_PERCENT // 100 * np.isin(types, notes.favourites[:1])
+    # Its towers help against those who must come near, and only its own shooters against the others.
+    matches_towers = catalogue.range_tiles[types] >= catalogue.range_tiles[catalogue.building(EntityRole.TOWER)]
+    worth += worth * turn.ai.recruiting.long_range_percent // 100 * matches_towers * (turn.level.counter_percent > 0)
     if min(building_s) > 0:
         # The first soldiers must come soon.
         worth //= np.where(np.array(building_s) > min(building_s), 2, 1)
