@@ -11,7 +11,7 @@ from program_pair import FIRST, RECORDED
 from lastro.compare.gaps.record_differences import DifferenceCollector
 from lastro.compare.plain_programs.responses import ResponseComparer
 from lastro.compare.plain_programs.streams import IgnoreRules
-from lastro.lab.plain_programs import reruns
+from lastro.lab.plain_programs import repeats
 from lastro.lab.plain_programs.output_layout import OutputLayout
 from lastro.lab.program_output import Response
 
@@ -131,7 +131,7 @@ def test_a_remake_may_not_read_stdin_in_place_of_the_named_file(pair):
 
 @pytest.mark.parametrize("code", ["d.keys() - other", "echo a & done"])
 def test_code_whose_order_may_vary_is_run_again(pair, monkeypatch, code):
-    monkeypatch.setattr(reruns, "PARALLEL_REPEATS", 2)
+    monkeypatch.setattr(repeats, "RARE", repeats.Repeats(2, 1))
     pair.write("../count", "")
     program = f"echo >> $COUNT; [ $(wc -l < $COUNT) = 1 ] || echo late; echo a # {code}"
     pair.set_up("echo a", program, remake='env.COUNT = "~/count"')

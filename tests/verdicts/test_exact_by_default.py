@@ -8,7 +8,7 @@ import shutil
 import pytest
 from program_pair import FIRST, JSON, RECORDED, TABLE
 
-from lastro.lab.plain_programs import reruns
+from lastro.lab.plain_programs import first_run
 
 ORDERED = 'output = { key = ["k"], ordered = true, heading = true, fields = { k = "text", v = "text" } }'
 COLUMNS = """output = { key = ["k"], pattern = '(?P<k>.{3}).(?P<v>.{5})', fields = { k = "text", v = "decimal" } }"""
@@ -198,7 +198,7 @@ def test_files_named_by_the_time_are_no_false_alarm(pair):
 
 @pytest.mark.parametrize("start", ["", "test -e flag || exit; "])
 def test_appending_is_told_from_overwriting_in_a_large_workspace(pair, monkeypatch, start):
-    monkeypatch.setattr(reruns, "QUICK_ENTRIES_MAX", 0)
+    monkeypatch.setattr(first_run, "QUICK_ENTRIES_MAX", 0)
     pair.write("flag", "")
     assert "second run" in pair.set_up(f"{start}echo a >> o", "echo a > o").diagnosis("fail")
 

@@ -99,6 +99,7 @@ Ignored = Annotated[
             "terminal",
             "time_zone",
             "xdg_folders",
+            "original_files",
             "hidden_files",
             "links",
             "optional_files",

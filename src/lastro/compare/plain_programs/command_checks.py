@@ -1,13 +1,15 @@
 """Detects mistakes in the two programs' commands that would make a comparison pass without proving anything."""
 
 import glob
+import os
 import re
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from lastro.core.engine_settings import EngineEntry
 from lastro.core.errors import BadInputError
 from lastro.core.file_tree import VIRTUALENV_MARKER, digest_of_file, scan
 from lastro.core.workspace import Workspace
@@ -16,6 +18,7 @@ from lastro.lab.program_output import ProgramOutput
 from lastro.lab.provenance.engine_files import (
     TRANSPILED_SUFFIXES,
     code_files_of,
+    files_in,
     files_named_by_engine,
     files_used_by,
     files_withheld_from,
@@ -46,6 +49,30 @@ def _is_included(file: Path, names: Collection[str], words: Collection[str]) -> 
     modules = file.stem, *[file.parent.name] * (file.suffix in _IMPORTED_BY_FOLDER)
     is_module = any(each.casefold() in words for each in modules) and is_source_of_a_build(file.name)
     return file.name.casefold() in names or (is_module and not _TEST.search(file.stem))
+
+
+def _with_included(sources: Collection[Path], files: Collection[Path]) -> set[Path]:
+    """`files` are matched by name in any folder, since the compiler's search path is not known."""
+    found, added = set(sources), set(sources)
+    while added:
+        lines = b" ".join(part for each in added for parts in _INCLUDES.findall(read_start(each)) for part in parts)
+        text = lines.decode(errors="replace").casefold()
+        words, whole = set(re.findall(r"(?<![\w-])[\w-]+(?![\w-]|\.h)", text)), set(re.findall(r"[\w.-]+\.\w+", text))
+        added = {each for each in files if _is_included(each, whole, words) and each.is_file()} - found
+        found |= added
+    return found
+
+
+def _built_programs(workspace: Workspace, names: Iterable[str]) -> list[Path]:
+    """Those of these files that a compiler may have made from the workspace's source."""
+    paths = (workspace.root / name for name in names)
+    own = (each for each in paths if not (each.is_symlink() or is_installed(each.as_posix())))
+    return [each for each in own if is_compiled(each) or each.suffix in TRANSPILED_SUFFIXES]
+
+
+def _newer_than(program: Path, sources: Iterable[Path]) -> list[Path]:
+    built_s = program.stat().st_mtime + CHECKOUT_S
+    return [each for each in sources if each.is_file() and each.stat().st_mtime > built_s]
 
 
 @dataclass(frozen=True)
@@ -129,22 +156,76 @@ class CommandChecks:
             elif is_trace(workspace.root / name):
                 yield f"the remake's {name} is a recording"
 
-    def unbuilt(self) -> Iterator[str]:
+    def unbuilt_remake(self) -> Iterator[str]:
         """Detect a compiled remake that nothing builds, and that is older than its source."""
         workspace = self.workspace
         if not (workspace and (entry := workspace.plain_program(self.remake))) or entry.build:
             return
         theirs = [Path(name) for name in self.withheld()]
-        used = [workspace.root / name for name in code_files_of(workspace, entry) if Path(name) not in theirs]
-        own = [each for each in used if not (each.is_symlink() or is_installed(each.as_posix()))]
-        for program in (each for each in own if is_compiled(each) or each.suffix in TRANSPILED_SUFFIXES):
-            built_s = program.stat().st_mtime + CHECKOUT_S
-            newer = (each for each in self._sources_of(program) if each.stat().st_mtime > built_s)
+        used = [name for name in code_files_of(workspace, entry) if Path(name) not in theirs]
+        for program in _built_programs(workspace, used):
+            newer = _newer_than(program, self._sources_of(program))
             for source in [each for each in newer if all(each.stem != other.stem for other in theirs)][:1]:
                 yield f"{workspace.name_of(source)} is newer than the remake; build that, or give it a `build`"
         for archive in (name for name in sorted(files_used_by(workspace, entry)) if name.endswith(_PYTHON_ARCHIVES)):
             for edited in [each for each in self._edited_members(archive) if each not in self.withheld()][:1]:
                 yield f"{edited} is newer than its copy in {archive}; build that, or give the remake a `build`"
+
+    def unbuilt_original(self) -> Iterator[str]:
+        """Detect the same of an original, whose recordings then show what an earlier version did."""
+        workspace = self.workspace
+        if not (workspace and (entry := workspace.plain_program(self.original))) or entry.build:
+            return
+        used, remake = files_used_by(workspace, entry), workspace.plain_program(self.remake)
+        if not (_built_programs(workspace, used) or any(name.endswith(_PYTHON_ARCHIVES) for name in used)):
+            return
+        # A binary has many words, and one may be the name of a file of the other side.
+        theirs = {*(files_used_by(workspace, remake) if remake else ())} - {*self.withheld()}
+        programs = _built_programs(workspace, sorted(used - theirs))
+        archives = [name for name in sorted(used - theirs) if name.endswith(_PYTHON_ARCHIVES)]
+        edited = {name: [each for each in self._edited_members(name) if each not in theirs] for name in archives}
+        for program in programs:
+            newer = _newer_than(program, self._sources_of_original(program, entry, theirs))
+            edited[workspace.name_of(program)] = [workspace.name_of(each) for each in newer]
+        for name, sources in edited.items():
+            remedy = "build that and record again, give the original a `build`, or `touch` it if it is the right one"
+            yield from (f"{source} is newer than the original's {name}; {remedy}" for source in sources[:1])
+
+    def _sources_of_original(self, program: Path, entry: EngineEntry, of_remake: Collection[str]) -> list[Path]:
+        """Those that it lists, or else those that seem to be its own, with the files that they include.
+
+        The remake's source is nearly always newer than the original, so it must not be taken for the original's.
+        """
+        assert self.workspace
+        root, remake = self.workspace.root, self.workspace.plain_program(self.remake)
+        theirs = {root / name for name in of_remake}
+        if program.suffix in TRANSPILED_SUFFIXES:
+            return [each for each in self._sources_of(program) if each not in theirs]
+        sources = [root / name for name in files_in(self.workspace, entry.sources) if is_source_of_a_build(name)]
+        code = [each for each in theirs if is_code(each)]
+        folders = {each.parent for each in code} - {*program.parents}
+        files = [each for each in self._files() if each not in theirs and folders.isdisjoint(each.parents)]
+        if not sources:
+            built = [each for each in code if is_compiled(each) or is_source_of_a_build(each.name)]
+            is_script = bool(code and remake and not (remake.build or built))
+            is_apart = program.parent != root and not any(program.parent in each.parents for each in code)
+            own_folders = {*[program.parent] * (is_script or is_apart), *[root / "src"] * is_script}
+            stems, content = {each.stem for each in built} - {program.stem}, read_start(program)
+            # Unless it is stripped, a binary has the names of the files that it was compiled from.
+            sources = [
+                each
+                for each in files
+                if each.suffix
+                and is_source_of_a_build(each.name)
+                and each.stem not in stems
+                and not _TEST.search(each.stem)
+                and (
+                    each.stem == program.stem
+                    or each.parent in own_folders
+                    or any(start + os.fsencode(each.name) + b"\0" in content for start in (b"\0", b"/"))
+                )
+            ]
+        return sorted(_with_included(sources, files))
 
     def _edited_members(self, archive: str) -> Iterator[str]:
         """The newer sources of an archive's Python files, where no file of that name is still as it was packed."""
@@ -174,28 +255,17 @@ class CommandChecks:
             for each in root.glob("*/*")
             if is_source_of_a_build(each.name) and not _ORIGINAL.search(each.parent.name)
         ]
-        return sorted(self._with_included({each for each in sources if each.is_file() and not _TEST.search(each.stem)}))
+        sources = [each for each in sources if each.is_file() and not _TEST.search(each.stem)]
+        files = self._files() if sources else []
+        others = [each for each in files if not _ORIGINAL.search(each.parent.relative_to(root).as_posix())]
+        return sorted(_with_included(sources, others))
 
-    def _with_included(self, sources: Collection[Path]) -> set[Path]:
-        """Files are matched by name in any folder, since the compiler's search path is not known."""
+    def _files(self) -> list[Path]:
+        """The workspace's files, without installed libraries."""
         assert self.workspace
-        root, found, added = self.workspace.root, set(sources), set(sources)
-        names = (
-            scan(root, skip=lambda name: is_installed(f"{name}/") or (root / name / VIRTUALENV_MARKER).is_file())
-            if sources
-            else {}
-        )
-        files = [root / name for name in names if not _ORIGINAL.search(name.rpartition("/")[0])]
-        while added:
-            lines = b" ".join(part for each in added for parts in _INCLUDES.findall(read_start(each)) for part in parts)
-            text = lines.decode(errors="replace").casefold()
-            words, whole = (
-                set(re.findall(r"(?<![\w-])[\w-]+(?![\w-]|\.h)", text)),
-                set(re.findall(r"[\w.-]+\.\w+", text)),
-            )
-            added = {each for each in files if _is_included(each, whole, words) and each.is_file()} - found
-            found |= added
-        return found
+        root = self.workspace.root
+        names = scan(root, skip=lambda name: is_installed(f"{name}/") or (root / name / VIRTUALENV_MARKER).is_file())
+        return [root / name for name in names]
 
     def withheld(self) -> list[str]:
         """The original's files that are kept out of the remake's folder."""

@@ -31,6 +31,7 @@ from lastro.lab.plain_programs.crashes import SEARCHED_BYTES, describe_crash, ex
 from lastro.lab.plain_programs.environment import INPUT_WORD
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE, RESPONSE, OutputLayout
 from lastro.lab.program_output import (
+    EASTERN_TIME_ZONE,
     FOLDER_MODIFIED,
     FOLDER_PERMISSIONS,
     HIDDEN_FILES,
@@ -43,7 +44,9 @@ from lastro.lab.program_output import (
     IF_SAME_SIZE,
     LINKS,
     MODIFIED,
+    NARROW_TERMINAL,
     OPTIONAL_FILES,
+    ORIGINAL_FILES,
     OTHER_TIME_ZONE,
     OTHER_XDG_FOLDERS,
     OWN_CODE,
@@ -74,12 +77,16 @@ _IGNORED_ATTRIBUTES = {
 }
 CONDITIONS = {
     TERMINAL: "a run on a terminal",
+    NARROW_TERMINAL: "a run on a narrow terminal",
     OTHER_TIME_ZONE: "a run in another time zone",
+    EASTERN_TIME_ZONE: "a run in a time zone east of UTC",
+    ORIGINAL_FILES: "a run in which the remake finds files with the names of the original's",
     OTHER_XDG_FOLDERS: "a run with the XDG variables set to other folders",
     HIDDEN_FILES: "a run with files in folders such as .git",
     LINKS: "a run in which links out of the workspace are links, and not copies",
     USED_DATABASE: "a second run, on the database that the first left",
 }
+_IGNORED_WITH = {NARROW_TERMINAL: TERMINAL, EASTERN_TIME_ZONE: OTHER_TIME_ZONE}
 _SYSTEM_COMPLAINT = b": File exists"
 """From a tool such as `mkdir`, in a later run. Those are not the program's own words."""
 
@@ -340,8 +347,11 @@ class ProgramComparer:
             self.notes.append(f"the original's output lacks {untried[0]}, so that was not compared; {remedy}")
         if original.conditions is None or remake.conditions is None or self._has_differences():
             return
-        for name, when in CONDITIONS.items():
-            if name in self._loosenings.listed("ignore") or name not in {*original.conditions, *remake.conditions}:
+        # Output that varies by itself would be blamed on whichever condition it came up in.
+        for name, when in () if REPEAT in self.facts else CONDITIONS.items():
+            subject = _IGNORED_WITH.get(name, name)
+            is_settled = subject in self._loosenings.listed("ignore") or subject in self.facts
+            if is_settled or name not in {*original.conditions, *remake.conditions}:
                 continue
             ours = original.conditions.get(name, original.without_details())
             theirs = remake.conditions.get(name, remake.without_details())
@@ -352,10 +362,10 @@ class ProgramComparer:
             if self._loosenings.listed("generated"):
                 # What the first run has generated is now each side's own seed.
                 ours, theirs = replace(ours, database=None), replace(theirs, database=None)
-            self._compare_again(name, when, [ours, theirs])
-            if name in self.facts:
-                self.notes.append(f'if {when} does not matter, add `ignore = ["{name}"]`')
-                if name not in original.conditions:
+            self._compare_again(subject, when, [ours, theirs])
+            if subject in self.facts:
+                self.notes.append(f'if {when} does not matter, add `ignore = ["{subject}"]`')
+                if name not in original.conditions and name != ORIGINAL_FILES:
                     remedy = "if the remake is right, `lastro lab record --again` shows it"
                     self.notes += [f"the original is taken to do as in its first run; {remedy}"]
 

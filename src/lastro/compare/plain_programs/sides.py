@@ -27,6 +27,7 @@ _IGNORED = {
     "owners": "the owners of written files are not compared",
     "terminal": "what is printed on a terminal is not compared",
     "time_zone": "the output in another time zone is not compared",
+    "original_files": "what the remake does when it finds the original's files is not compared",
     "xdg_folders": "the output with other XDG folders is not compared",
     "hidden_files": "what is done with the files in folders such as .git is not compared",
     "links": "what is done with links that lead out of the workspace is not compared",

@@ -7,7 +7,7 @@ from contextlib import suppress
 import psutil
 
 from lastro.core.processes.child import Child
-from lastro.core.processes.tree import is_alive
+from lastro.core.processes.tree import GRACE_S, is_alive
 
 BACKGROUND_S = 2
 """How long the processes that a program has started may go on after it has ended."""
@@ -32,10 +32,18 @@ class BackgroundMonitor:
         return is_running
 
     def end_daemons(self) -> None:
-        for process, program in self._programs():
-            with suppress(psutil.Error):
-                if not _is_wine_service(program):
+        """Returns once they have ended. A signal takes effect later, and a daemon may start another until then."""
+        deadline_s, killed = time.monotonic() + GRACE_S, set[psutil.Process]()
+        while time.monotonic() < deadline_s:
+            # A process that is ending has no environment, and so is not found again.
+            killed = {*filter(is_alive, killed)}
+            killed |= {process for process, program in self._programs() if not _is_wine_service(program)}
+            if not killed:
+                return
+            for process in killed:
+                with suppress(psutil.Error):
                     process.kill()
+            time.sleep(POLL_S / 10)
 
     def _has_daemons(self) -> bool:
         """Wine's server and services stay for the next program, and are no part of this one's work."""

@@ -1,7 +1,8 @@
 """Runs a plain program under conditions that its users have and its private folder lacks, such as a terminal.
 
-A condition is tried only if the code of the program or of its counterpart suggests that it matters. Otherwise the
-program is taken to do what it did in its first run, so that most programs need no further run.
+Terminals, time zones and the original's files are tried for every program, several in one run. Any other condition is
+tried only if the code of the program or of its counterpart suggests that it matters. Otherwise the program is taken to
+do what it did in its first run.
 """
 
 import os
@@ -9,20 +10,26 @@ import posixpath
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from lastro.core.file_tree import VIRTUALENV_MARKER
+from lastro.core.names import abridge
+from lastro.lab.plain_programs.environment import STARTS_WINE
 from lastro.lab.plain_programs.first_run import FirstRun
 from lastro.lab.plain_programs.folder_contents import LISTS_FOLDERS, FolderContents
-from lastro.lab.plain_programs.process import EARLIER_CONTENT
+from lastro.lab.plain_programs.process import EARLIER_CONTENT, TerminalSize
+from lastro.lab.plain_programs.repeats import HASH_SEEDS
 from lastro.lab.plain_programs.run_folder import HOME, SHOWN_TOP, XDG_FOLDERS
-from lastro.lab.plain_programs.runner import ProgramInput, code_of_counterparts
+from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, code_of_counterparts
 from lastro.lab.program_output import (
+    EASTERN_TIME_ZONE,
     HIDDEN_FILES,
     LINKS,
+    NARROW_TERMINAL,
+    ORIGINAL_FILES,
     OTHER_TIME_ZONE,
     OTHER_XDG_FOLDERS,
     TERMINAL,
@@ -35,24 +42,22 @@ from lastro.lab.provenance.engine_files import (
     files_withheld_from,
     is_code,
     is_installed,
+    matches_any,
     read_start,
 )
 
 STAND_INS_MAX = 20
 LINKED_FILES_MAX = 200
 SAMPLE_BYTES_MAX = 2**16
-TIME_ZONE = "America/St_Johns"
-"""It is no whole number of hours from UTC, and has summer time."""
+WITHHELD_MAX = 1_000
+TIME_ZONES = {OTHER_TIME_ZONE: "America/St_Johns", EASTERN_TIME_ZONE: "Pacific/Chatham"}
+"""Each is no whole number of hours from UTC, and has summer time."""
 _ZONE_FILES = Path("/usr/share/zoneinfo")
-_ASKS_FOR_TERMINAL = (
-    rb"isatty|isTTY|IsTerminal|is_terminal|isTerminal|/dev/tty\b|\[ -t [12]|test -t [12]| -t STD"
-    rb"|--colou?r\b|ls(?<![\w.$-]ls)[ \n\"';]"
-)
-"""Or it runs a tool that does."""
-_USES_TIME_ZONE = (
-    rb"localtime|gmtime|mktime|timegm|fromtimestamp|astimezone|\.timestamp\(|date +['\"]?[-+]\S"
-    rb"|new Date\(|time\.Unix|ZoneId"
-)
+TERMINALS = {TERMINAL: TerminalSize(50, 132), NARROW_TERMINAL: TerminalSize(15, 50)}
+"""One on each side of the size that programs assume without a terminal."""
+_OVERRIDE_TERMINAL = ("COLUMNS", "LINES", "NO_COLOR", "NODE_DISABLE_COLORS", "CLICOLOR", "COLORTERM", "CI")
+"""With one of these variables, a program may not ask what its terminal can do."""
+_TRIED_TOGETHER = (TERMINAL, OTHER_TIME_ZONE, ORIGINAL_FILES), (NARROW_TERMINAL, EASTERN_TIME_ZONE)
 _USES_HOME = rb"HOME\b|~[/\"']|home\(|homedir|HomeDir|home_dir"
 _SETTINGS_SUFFIX = rb"\.conf\b|\.cfg\b|\.ini\b|\.toml\b|\.ya?ml\b|\.env\b|\.\w{1,40}rc\b"
 _NAME_IN_HOME = re.compile(
@@ -77,12 +82,22 @@ class Conditions:
 
     def __init__(self, first: FirstRun) -> None:
         self._runner, self._given, self._first, self._run = first.runner, first.given, first.result, first.run_again
-        self._code = b" ".join([first.code, code_of_counterparts(first.runner.workspace, first.runner.engine)])
+        self._first_run, others = first, code_of_counterparts(first.runner.workspace, first.runner.engine)
+        self._code = b" ".join([first.code, others])
+        # On a terminal, Wine draws a console of its own.
+        self._has_terminal = sys.platform != "win32" and not any(map(STARTS_WINE.search, (first.code, others)))
+        self._withheld = self._withheld_files()
+        self.variant: ProgramOutput | None = None
+        """After `find_outputs`: an output that was not the first run's, and that no condition explains."""
+        self.doubts: dict[str, str] = {}
+        """After `find_outputs`: as those of `ProgramOutput`."""
 
     def find_outputs(self) -> dict[str, ProgramOutput | None]:
         """By condition, the output if it is not that of the first run, or None if it is not known."""
         first = self._first.output.without_details()
         found: dict[str, ProgramOutput | None] = {}
+        for conditions in _TRIED_TOGETHER:
+            found |= self._try_together([each for each in conditions if self._applies(each)])
         for condition, given in self._inputs():
             result = self._run(given)
             output = result.output.without_details() if result else None
@@ -91,6 +106,72 @@ class Conditions:
             if output != first:
                 found[condition] = output
         return found
+
+    def _applies(self, condition: str) -> bool:
+        if condition in TIME_ZONES:
+            return "TZ" not in self._runner.entry.env and (_ZONE_FILES / TIME_ZONES[condition]).is_file()
+        return self._has_terminal if condition in TERMINALS else bool(self._withheld)
+
+    def _under(self, conditions: Collection[str]) -> ProgramInput:
+        given = self._given
+        for condition in conditions:
+            if condition in TERMINALS:
+                given = replace(given, terminal=TERMINALS[condition], unset=_OVERRIDE_TERMINAL)
+            elif condition in TIME_ZONES:
+                given = replace(given, variables={"TZ": TIME_ZONES[condition]})
+            else:
+                stand_ins = dict.fromkeys(self._withheld, EARLIER_CONTENT)
+                given = replace(given, files=stand_ins | {**given.files}, modes=self._withheld | {**given.modes})
+        return given
+
+    def _try_together(self, conditions: Collection[str]) -> dict[str, ProgramOutput | None]:
+        """Most programs depend on none of the conditions, which one run shows. Others get a run for each."""
+        given = self._under(conditions)
+        given = replace(given, unset=(*given.unset, *HASH_SEEDS))
+        if self._is_unaffected(self._first_run.run_with_used_files(given)):
+            return {}
+        if self._is_unaffected(together := self._run_beside_withheld(given)):
+            return {}
+        found: dict[str, ProgramOutput | None] = {}
+        for condition in conditions:
+            result = self._run_beside_withheld(self._under([condition]))
+            if read := self._withheld_read_by(result):
+                # Their content is made up, so the output proves nothing.
+                remedy = f'list it in `uses`, or add `ignore = ["{ORIGINAL_FILES}"]`'
+                self.doubts[ORIGINAL_FILES] = (
+                    f"would read the original's {abridge(read)}, which its copy lacks; {remedy}"
+                )
+            elif not self._first_run.is_repeated_by(result):
+                found[condition] = result.output.without_details() if result else None
+        if together and not (found or self._withheld_read_by(together)):
+            self.variant = together.output.without_details()
+        return found
+
+    def _is_unaffected(self, result: ProgramResult | None) -> bool:
+        return self._first_run.is_repeated_by(result) and not self._withheld_read_by(result)
+
+    def _withheld_read_by(self, result: ProgramResult | None) -> list[str]:
+        return [name for name in result.read_given if name in self._withheld] if result else []
+
+    def _run_beside_withheld(self, given: ProgramInput) -> ProgramResult | None:
+        """What it does to the original's files is left out, as the first run's output is given that elsewhere."""
+        if not (result := self._run(given)):
+            return None
+        added = {each.as_posix() for name in self._withheld for each in (Path(name), *Path(name).parents)}
+        added -= self._first.output.files.keys()
+        files = {name: each for name, each in result.output.files.items() if name not in added}
+        return replace(result, output=replace(result.output, files=files))
+
+    def _withheld_files(self) -> dict[str, int]:
+        """The mode of each file of the original's that this program's users have, and its copy lacks."""
+        runner, contents, taken = self._runner, self._first.contents, {*self._given.files, *self._first.output.files}
+        names = [
+            name
+            for name in files_withheld_from(runner.workspace, runner.engine)[:WITHHELD_MAX]
+            if contents and not (contents.has(name) or name in taken or name.startswith("../"))
+        ]
+        root = runner.workspace.root
+        return {name: (root / name).stat().st_mode for name in names if not matches_any(name, runner.entry.exclude)}
 
     def find_optional_reads(self) -> dict[str, bool]:
         """For each absent file of settings that the code seems to name, whether the program reads it if it is there.
@@ -108,13 +189,6 @@ class Conditions:
 
     def _inputs(self) -> Iterator[tuple[str, ProgramInput]]:
         given, code, declared = self._given, self._code, self._runner.entry.env
-        if sys.platform != "win32" and _has_any(_ASKS_FOR_TERMINAL, code):
-            yield (
-                TERMINAL,
-                replace(given, is_on_terminal=True),
-            )
-        if "TZ" not in declared and _has_any(_USES_TIME_ZONE, code) and (_ZONE_FILES / TIME_ZONE).is_file():
-            yield OTHER_TIME_ZONE, replace(given, variables={"TZ": TIME_ZONE})
         folders = {name: f"~/{name.lower()}" for name in XDG_FOLDERS if name.encode() in code and name not in declared}
         if folders and "HOME" not in declared:
             made = dict.fromkeys(folders.values(), WrittenFile("folder"))

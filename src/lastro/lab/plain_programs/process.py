@@ -8,7 +8,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, NamedTuple
 
 from lastro.core.processes.child import OUTPUT_DRAIN_S, READ_BYTES, Child, start_child
 from lastro.lab.plain_programs.background_processes import POLL_S, BackgroundMonitor
@@ -19,17 +19,30 @@ from lastro.lab.run_limits import LimitError, RunLimits
 PIPE_S = 2
 EARLIER_CONTENT = b"earlier content\n"
 UMASK = 0o022
-_WITH_TERMINAL = ("/bin/sh", "-c", ': < "$0"; exec "$@"')
-"""On Linux, the first terminal that a new session opens becomes its `/dev/tty`."""
+_WITH_TERMINAL = ("/bin/sh", "-c", """trap '' HUP; : < "$0"; exec "$@" """)
+"""On Linux, the first terminal that a new session opens becomes its `/dev/tty`.
+
+The program leads that session, as a user's shell otherwise would, so its end would hang up on its background jobs.
+"""
 _END_OF_INPUT = b"\x04"
+
+
+class TerminalSize(NamedTuple):
+    """The size of a terminal, in characters."""
+
+    rows: int
+    columns: int
 
 
 class _PipeReader:
     """Reads a pipe or a terminal to its end. Unlike a file, neither can be cut short by a full disk."""
 
-    def __init__(self, stack: ExitStack, bytes_max: int, *, is_terminal: bool) -> None:
+    def __init__(self, stack: ExitStack, bytes_max: int, *, terminal: TerminalSize | None) -> None:
         self._bytes_max = bytes_max
-        reading, writing = _open_terminal() if is_terminal else os.pipe()
+        reading, writing = _open_terminal(terminal) if terminal else os.pipe()
+        if terminal:
+            # A program may close its output before it ends, and to close the terminal then would hang up on it.
+            stack.callback(os.close, os.dup(reading))
         self.sink = stack.enter_context(os.fdopen(writing, "wb"))
         self.content = io.BytesIO()
         self.thread = threading.Thread(target=self._read, args=(os.fdopen(reading, "rb", 0),), daemon=True)
@@ -45,7 +58,7 @@ class _PipeReader:
                 self.content.write(chunk)
 
 
-def _open_terminal() -> tuple[int, int]:
+def _open_terminal(size: TerminalSize) -> tuple[int, int]:
     """The two ends of a terminal that leaves line ends as they are, and answers any prompt with the end of input."""
     assert sys.platform != "win32"
     import termios
@@ -55,7 +68,7 @@ def _open_terminal() -> tuple[int, int]:
     settings[1] &= ~termios.OPOST
     settings[3] &= ~termios.ECHO
     termios.tcsetattr(writing, termios.TCSANOW, settings)
-    termios.tcsetwinsize(writing, (24, 80))
+    termios.tcsetwinsize(writing, size)
     os.write(reading, _END_OF_INPUT * 100)
     return reading, writing
 
@@ -67,18 +80,16 @@ def execute(
     limits: RunLimits,
     *,
     umask: int = UMASK,
-    is_on_terminal: bool = False,
+    terminal: TerminalSize | None = None,
 ) -> ProgramOutput:
     """Returns the output without the written files. Raises `LimitError` if the program exceeds a limit.
 
-    With `is_on_terminal`, stdout and stderr are each a terminal.
+    With `terminal`, stdout and stderr are each a terminal of that size.
     """
     with ExitStack() as stack:
         source = stack.enter_context((folder.top / INPUT).open("rb", 0))
-        stdout, stderr = readers = [
-            _PipeReader(stack, limits.printed_bytes, is_terminal=is_on_terminal) for _ in range(2)
-        ]
-        if is_on_terminal and sys.platform != "win32":
+        stdout, stderr = readers = [_PipeReader(stack, limits.printed_bytes, terminal=terminal) for _ in range(2)]
+        if terminal and sys.platform != "win32":
             words = [*_WITH_TERMINAL, os.ttyname(stdout.sink.fileno()), *words]
             variables = {**variables, "TERM": "xterm", "PAGER": "cat"}
         streams = {"source": source, "sink": stdout.sink, "error_sink": stderr.sink}

@@ -8,12 +8,10 @@ import os
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from lastro.core.errors import LastroError
 from lastro.core.names import counted
 from lastro.core.workspace import Workspace
 from lastro.lab.plain_programs.conditions import Conditions
@@ -24,6 +22,7 @@ from lastro.lab.plain_programs.inconclusive_runs import InconclusiveChecks
 from lastro.lab.plain_programs.missing_files import run_watching_lookups
 from lastro.lab.plain_programs.outside_files import changed_since
 from lastro.lab.plain_programs.process import EARLIER_CONTENT
+from lastro.lab.plain_programs.repeats import USES_HASH_ORDER, find_variant
 from lastro.lab.plain_programs.run_folder import HOME, SHOWN_TOP
 from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, ProgramRunner, reads_change_times
 from lastro.lab.program_output import (
@@ -46,7 +45,6 @@ from lastro.lab.trace.file import TRACE_FILE
 LEFTOVERS_MAX = 10
 """The most files that are each tested with a run of their own, to see whether they are leftovers."""
 PLACEHOLDERS_MAX = 1_000
-QUICK_ENTRIES_MAX = 2_000
 QUICK_S = 5
 SMALL_BYTES = 2**20
 """A program that writes more than this gets fewer runs."""
@@ -62,21 +60,6 @@ _USES_STREAMS_AS_FILES = re.compile(
     rb"/dev/(std(in|out|err)|fd/[012])|/proc/self/fd|\b([fl]?seek|rewind|fstat|f?truncate|f?tell|mmap)\w*\s*[(\0]"
     rb"|\bread(Sync)?\s*\(\s*(0\b|STDIN|sys\.stdin)"
 )
-_USES_HASH_ORDER = re.compile(
-    rb"\b(frozen)?set\(|(\bin|=)\s*\{[^{}:\n]*(,|\sfor\s)[^{}:\n]*\}|\b(keys|values|each)\W+%|Hash(Map|Set)|mapiter"
-    rb"|\.(keys|items)\(\) *[-&|^]|[-&|^] *[\w.]+\.(keys|items)\(\)|\.(union|intersection|(symmetric_)?difference)\("
-)
-"""Sets in Python, and hash tables in Perl, Rust and Go, whose order differs from run to run."""
-REPEATS = 5
-_DRAWS_VALUES = re.compile(
-    rb"(?<![\w.])(hash|id)\(|\.__hash__\(|\brandom\.\w+\(|Math\.random|\bs?rand\(|\$RANDOM|\bshuf |/dev/u?random"
-)
-"""Python's `hash` and `id`, and random numbers."""
-DRAWN_REPEATS, DRAWN_REPEATS_S = 24, 10
-"""A value that is drawn may be right in every other run."""
-_WORKS_IN_PARALLEL = re.compile(rb" &\s+(done|wait)\b|xargs [^\n|]*-P|as_completed\(|imap_unordered\(|Thread\(target")
-PARALLEL_REPEATS, PARALLEL_REPEATS_S = 100, 1
-"""A race is lost more rarely than a hash table changes its order."""
 _GLOB = re.compile(rb"[\w.-]*\*[\w.*-]*")
 REMOVES_FILES = re.compile(
     rb"(?i)(?<![a-z])(rm(dir|tree|sync)?|unlink(at|sync)?|remove(all|dirs)?|delete\w*|erase|shred|clean"
@@ -123,16 +106,19 @@ def _run_with_reruns(runner: ProgramRunner, given: ProgramInput) -> ProgramResul
         ]
         for name, attributes in reruns.find_fates(steady, is_thorough=is_small).items():
             files[name] = replace(files[name], attributes={**files[name].attributes, **attributes})
-    is_remake = runner.engine == runner.workspace.remake
-    variant = reruns.find_variant() if is_remake and is_quick and is_small else None
-    output = replace(output, variant=variant, depends_on_redirection=reruns.depends_on_redirection())
+    output = replace(output, depends_on_redirection=reruns.depends_on_redirection())
     if is_quick and is_small:
         runner.limits = runner.limits._replace(timeout_s=min(runner.limits.timeout_s, UNUSUAL_RUN_S))
         for name, attribute, value in reruns.find_other_attributes(second):
             files[name] = replace(files[name], attributes={**files[name].attributes, attribute: value})
     if is_quick:
         conditions = Conditions(first_run)
-        output = replace(output, conditions=conditions.find_outputs(), optional_reads=conditions.find_optional_reads())
+        found = conditions.find_outputs()
+        output = replace(output, conditions=found, optional_reads=conditions.find_optional_reads())
+        missing = {**missing, **conditions.doubts}
+        if runner.engine == runner.workspace.remake:
+            variant = find_variant(first_run, has_varied=bool(found)) if is_small else None
+            output = replace(output, variant=variant or conditions.variant)
     doubts = {**missing, **InconclusiveChecks(first_run).find(outside)}
     output = replace(output, sources_read=_sources_read(first_run))
     return replace(first, output=replace(output, files=files, written_outside=outside, doubts=doubts or None))
@@ -181,7 +167,7 @@ class _Reruns:
     def __init__(self, first: FirstRun) -> None:
         self._runner, self._given, self._first, self._code = first.runner, first.given, first.result, first.code
         self._workspace, self._files = first.runner.workspace, first.result.output.files
-        self._run_in_whole_folder = first.run_again
+        self._run_in_whole_folder, self._run_with_used_files = first.run_again, first.run_with_used_files
         self._second: ProgramOutput | None = None
         """The second run in a row, with all the files that it wrote."""
 
@@ -198,28 +184,11 @@ class _Reruns:
             file.startswith(EARLIER_CONTENT) and file.count(b"\n") == piped.count(b"\n") + 1 for piped, file in streams
         ):
             return True
-        if other.stdout == EARLIER_CONTENT + first.stdout or _USES_HASH_ORDER.search(self._code):
+        if other.stdout == EARLIER_CONTENT + first.stdout or USES_HASH_ORDER.search(self._code):
             return False
         # Text that varies from run to run, such as the time, says nothing about redirection.
         repeated = self._run(self._given)
         return repeated is not None and repeated.stdout == first.stdout
-
-    def find_variant(self) -> ProgramOutput | None:
-        """Repeats the first run, as code that uses hashes, random numbers or parallel jobs may be right by chance."""
-        first, started_s = self._first.output.without_details(), time.monotonic()
-        kinds = (
-            (_WORKS_IN_PARALLEL, PARALLEL_REPEATS, PARALLEL_REPEATS_S),
-            (_DRAWS_VALUES, DRAWN_REPEATS, DRAWN_REPEATS_S),
-            (_USES_HASH_ORDER, REPEATS, 0),
-        )
-        limits = [(count, limit_s) for pattern, count, limit_s in kinds if pattern.search(self._code)]
-        for done in range(max((count for count, _ in limits), default=0)):
-            spent_s = time.monotonic() - started_s
-            if done >= REPEATS and not any(done < count and spent_s < limit_s for count, limit_s in limits):
-                break
-            if (run := self._run(self._given)) and run.without_details() != first:
-                return run.without_details()
-        return None
 
     def find_leftovers(self) -> list[str]:
         """A file that has the same bytes after the run as before may only have been touched, so it is emptied first."""
@@ -409,18 +378,11 @@ class _Reruns:
         return output.files if output else {}
 
     def _run(self, given: ProgramInput) -> ProgramOutput | None:
-        """None if the program exceeds a limit.
-
-        A large folder is slow to scan, so one with only the files that the first run used is tried first.
-        """
-        first = self._first
-        with suppress(LastroError):
-            if first.contents and first.read is not None and len(first.contents.stamps) > QUICK_ENTRIES_MAX:
-                used = first.contents.limited_to([*first.read, *self._files])
-                with ProgramRunner(self._workspace, self._runner.engine, used) as runner:
-                    output = runner.run(given).output
-                is_alike = replace(output, files={}) == replace(first.output, files={})
-                if is_alike and all(name in output.files for name, each in self._files.items() if each.content):
-                    return output
+        """None if the program exceeds a limit."""
+        if quick := self._run_with_used_files(given):
+            output = quick.output
+            is_alike = replace(output, files={}) == replace(self._first.output, files={})
+            if is_alike and all(name in output.files for name, each in self._files.items() if each.content):
+                return output
         result = self._run_in_whole_folder(given)
         return result.output if result else None

@@ -23,7 +23,7 @@ from lastro.lab.plain_programs.environment import INPUT_WORD, STARTS_WINE, PathR
 from lastro.lab.plain_programs.folder_contents import LISTS_FOLDERS, FolderContents, list_contents
 from lastro.lab.plain_programs.lookups import Lookups, LookupWatch
 from lastro.lab.plain_programs.outside_files import stamps_elsewhere
-from lastro.lab.plain_programs.process import UMASK, execute, execute_redirected
+from lastro.lab.plain_programs.process import UMASK, TerminalSize, execute, execute_redirected
 from lastro.lab.plain_programs.run_folder import HOME, FolderChanges, RunFolder, open_run_folder
 from lastro.lab.program_output import ProgramOutput, WrittenFile
 from lastro.lab.provenance.engine_files import (
@@ -63,10 +63,12 @@ class ProgramInput:
     """The file that `{input}` names, if the input is one of the workspace's. A program may use its name or folder."""
     is_redirected: bool = False
     """Whether stdin is a pipe, and stdout and stderr are files, which is the reverse of the usual."""
-    is_on_terminal: bool = False
+    terminal: TerminalSize | None = None
     umask: int = UMASK
     variables: Mapping[str, str] = field(default_factory=dict)
     """Added to the engine's. A value that starts with `~` is in the run's home folder."""
+    unset: Collection[str] = ()
+    """Variables that it does not get, unless the engine declares them."""
     sources: Sequence[str] = ()
     """The workspace's files from which the scenario takes stdin and `files`."""
     unwatched: Collection[str] | None = None
@@ -203,7 +205,9 @@ class ProgramRunner:
             name: str(folder.top / HOME) + value[1:] if value.startswith("~") else value
             for name, value in given.variables.items()
         }
-        launch, limits = Launch(self._command, self._variables | added, folder.current), self.limits
+        unset = {*given.unset} - self.entry.env.keys()
+        kept = {name: value for name, value in self._variables.items() if name not in unset}
+        launch, limits = Launch(self._command, kept | added, folder.current), self.limits
         if instrument:
             launch, limits = instrument(launch), limits._replace(timeout_s=limits.timeout_s * INSTRUMENTED_SLOWDOWN)
         launch = launch._replace(
@@ -228,7 +232,7 @@ class ProgramRunner:
     ) -> tuple[ProgramOutput, Callable[[bytes], bytes]]:
         """Also returns the function that conceals the run's secrets."""
         if not self.entry.serve:
-            usual = partial(execute, umask=given.umask, is_on_terminal=given.is_on_terminal)
+            usual = partial(execute, umask=given.umask, terminal=given.terminal)
             run = execute_redirected if given.is_redirected else usual
             return run(launch.command, launch.variables, folder, limits), bytes
         from lastro.lab.services.serving import ServiceLaunch, run_service
