@@ -333,7 +333,8 @@ class ProgramComparer:
 
     def _compare_variant(self, original: ProgramOutput, remake: ProgramOutput) -> None:
         if remake.variant and not self._has_differences():
-            files = {name: each for name, each in original.files.items() if name in remake.variant.files}
+            # Changes to files that a copy lacks come from another run. A new file's name may vary, and be masked.
+            files = {name: each for name, each in original.files.items() if each.is_new or name in remake.variant.files}
             outputs = [replace(original, files=files).without_details(), remake.variant]
             self._compare_again(REPEAT, "another run of the remake, whose output varies", outputs)
 
