@@ -23,6 +23,9 @@ def _is_lost(turn: Turn) -> bool:
     can_train = any(len(producers_of(turn, each)) for each in catalogue.citizens)
     if not turn.notes.most_citizens or (can_train and citizens * 100 > 2 * turn.notes.most_citizens * percent):
         return False
+    # While nobody attacks it, a town that can still train citizens recovers.
+    if can_train and (citizens or turn.queues) and not turn.was_raided_within(turn.ai.fighting.danger_s):
+        return False
     forces = joined(turn.soldiers, turn.passengers, turn.own_towers)
     is_helpless = not (citizens or len(forces) or turn.queues)
     return is_helpless or (

@@ -1,6 +1,7 @@
 """Plays a computer player against opponents over seeds, start epochs and maps, as sweeps."""
 
 import json
+import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -162,9 +163,21 @@ def league_scenario(player: str, opponent: str, epoch: int, map_name: str, minut
 def _request(schedule: Schedule, opponent: str, epoch: int, map_name: str, seeds: list[int], out: Path) -> SweepRequest:
     name = re.sub(r"[^\w-]+", "_", f"{schedule.player}-{opponent}-{epoch}-{map_name}")
     scenario = league_scenario(schedule.player, opponent, epoch, map_name, schedule.minutes)
-    with atomic_write(path := out / name / "scenario.json") as file:
+    path = out / name / "scenario.json"
+    if next(os.walk(path.parent), ("", [], []))[2] and not _is_from_league(path, scenario):
+        raise GameError(f"{path.parent} has files that the league did not write; move them, or choose another --out")
+    with atomic_write(path) as file:
         file.write(json.dumps(scenario, indent=2).encode())
     return SweepRequest(path, seeds, [{}], path.parent)
+
+
+def _is_from_league(path: Path, scenario: Mapping[str, Any]) -> bool:
+    """Whether the file is this scenario, but for its time limit."""
+    try:
+        found = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return False
+    return isinstance(found, dict) and found | {key: scenario[key] for key in ("stop_when", "limit_s")} == scenario
 
 
 def _game(opponent: str, seed: int, epoch: int, map_name: str, scenario: Path, run: Mapping[str, Any]) -> Game:

@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from epochal.data.ai import LEVELS
 from epochal.data.errors import GameError
@@ -56,6 +56,8 @@ def create_stand_ins(definition: GameDefinition) -> dict[str, Player]:
 
 
 def as_command(given: Mapping[str, Any] | AnyCommand, definition: GameDefinition) -> AnyCommand:
+    if not isinstance(given, Mapping | BaseModel):
+        raise GameError(f"a command must be a dict, not {type(given).__name__}")
     try:
         command = _commands().validate_python(given, strict=False) if isinstance(given, Mapping) else given
     except ValidationError as error:
@@ -74,6 +76,8 @@ def describe_failure(ai: str, error: BaseException) -> PlayerError:
         for each in traceback.extract_tb(error.__traceback__)
         if match and Path(each.filename).name == Path(match["file"]).name
     ]
+    if isinstance(error, SyntaxError) and error.lineno and not lines:
+        lines = [error.lineno]
     cause = str(error) if isinstance(error, GameError) else f"{type(error).__name__}: {error}"
     return PlayerError(f"the computer player {ai} failed{f' at line {lines[-1]}' if lines else ''}: {cause}")
 

@@ -108,7 +108,7 @@ def test_it_makes_do_with_whatever_it_has(entities):
 
 def test_every_number_in_its_table_is_read():
     source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "src" / "epochal" / "ai").rglob("*.py"))
-    names = {path[1] for path, _ in leaves(load_rules().ai.model_dump())}
+    names = {path[-1] for path, _ in leaves(load_rules().ai.model_dump())}
     assert len(names) > 80
     assert names - set(re.findall(r"\.(\w+)", source)) == set()
 
@@ -118,6 +118,7 @@ def test_a_fit_can_move_its_numbers(write, tmp_path, monkeypatch):
         "tuning": "scenario",
         "setup": {
             "map": {"size": [24, 24]},
+            "unit_limit": 100,
             "players": {"red": {"ai": "easy", "stock": {"food": 9000}}},
             "units": TOWN,
         },

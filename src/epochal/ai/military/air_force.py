@@ -11,6 +11,7 @@ from epochal.ai.military.defence import raiders
 from epochal.ai.military.targets import known_targets
 from epochal.ai.production import owned_count
 from epochal.ai.turn import Turn, is_in, without
+from epochal.sim.kernel.constants import RATIO_ONE
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
 
 SHARES_PER_BOMBER_FORCE = 2
@@ -26,10 +27,10 @@ def request_bombers(turn: Turn) -> Iterator[PurchaseRequest]:
 
 
 def best_bomber(turn: Turn) -> int:
-    """The plane that carries the most against a town for its price, or 0. One that would harm its own side is left out."""
+    """The plane that carries the most against a town for its price, or 0. Atomic bombers are left out."""
     catalogue, stats = turn.catalogue, turn.catalogue.stats
     town = catalogue.building(EntityRole.TOWN)
-    offered = catalogue.offered(catalogue.is_plane & (stats["bombs"] > 0) & (stats["friendly_fire"] == 0))
+    offered = catalogue.offered(catalogue.is_plane & (stats["bombs"] > 0) & (stats["friendly_fire"] < RATIO_ONE))
     return max(
         (each for each in offered if not set(catalogue.producers(each)).isdisjoint(catalogue.buildable)),
         key=lambda each: (

@@ -5,13 +5,12 @@ from math import isqrt
 
 from epochal.ai.budget import PurchaseRequest
 from epochal.ai.construction import request_trained
-from epochal.ai.geometry import Records, goals_of, middle, nearest, position_of, within
+from epochal.ai.geometry import Records, goals_of, middle, nearest, position_of, values_at, window, within
 from epochal.ai.ground import GroundKind
 from epochal.ai.military.battle import covering
-from epochal.ai.military.waves import reserve_of
 from epochal.ai.production import owned_count
 from epochal.ai.scouting import enemy_capitals, likely_starts
-from epochal.ai.turn import TOWER_MARGIN_TILES, Turn, ids, joined
+from epochal.ai.turn import TOWER_MARGIN_TILES, Turn, ids, is_in, joined
 from epochal.sim.commands.schema import SimpleCommand
 from epochal.sim.kernel.constants import RATIO_ONE
 from epochal.sim.kernel.enums import EntityRole, Task
@@ -29,7 +28,7 @@ def request_fleet(turn: Turn) -> Iterator[PurchaseRequest]:
     enemy_ships = turn.of(turn.enemies, catalogue.is_warship)
     if turn.notes.is_cut_off and (ferries := catalogue.offered(catalogue.is_ferry)):
         places = int(catalogue.stats["places"][ferries[0]])
-        soldiers = len(reserve_of(turn)) + len(turn.passengers)
+        soldiers = _soldiers_on_home_land(turn) + len(turn.of(turn.passengers, catalogue.is_soldier))
         wanted = min((soldiers + places // 2) // places, settings.ferries_max)
         yield from request_trained(turn, ferries[0], wanted - owned_count(turn, catalogue.is_ferry))
     has_coast = turn.notes.is_cut_off or len(turn.of_role(turn.buildings, EntityRole.DOCK)) > 0
@@ -67,6 +66,12 @@ def command_fleet(turn: Turn) -> None:
         turn.direct("attack_move", fleet, position_of(nearest(prey, centre)[0]))
     elif not (fleet["task"] == Task.EXPLORE.value).any():
         turn.send(SimpleCommand(do="explore", units=ids(fleet[:1])))
+
+
+def _soldiers_on_home_land(turn: Turn) -> int:
+    """Those of a wave count too, as one may have set out before the water was known."""
+    labels = sorted(set(turn.landmasses[window(turn.home, 1)].flat) - {0})
+    return int(is_in(values_at(turn.landmasses, turn.soldiers), labels).sum())
 
 
 def _may_walk_to_enemy(turn: Turn) -> bool:

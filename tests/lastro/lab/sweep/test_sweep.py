@@ -16,8 +16,11 @@ import pytest
 
 import lastro
 from lastro.core.processes.child import Child
+from lastro.core.workspace import find_workspace
 from lastro.lab import BadInputError, run_scenario
+from lastro.lab.run.experiment import RunOptions
 from lastro.lab.sweep.grid import read_grid
+from lastro.lab.sweep.runner import SweepRequest, run_sweeps
 
 MEASURES = {
     "ml": "mean('drip.ml')",
@@ -27,6 +30,7 @@ MEASURES = {
 }
 POURS = [{"t": 0, "do": "pour", "tank": "North", "litres": 2, "note": "=1+1"}]
 SWEEP = ["lab", "sweep", "case.json", "--grid", "pump.factor=1,3"]
+SEEDS_BY_CASE = {"case": [1, 2], "other": [2, 3, 4]}
 DASK = """
 import gc
 gc.disable()
@@ -93,6 +97,18 @@ def test_a_run_that_breaks_down_is_inconclusive_and_is_tried_again(bench):
     for _ in range(2):
         status, document = bench.lastro_json(*SWEEP[:3], "--seeds", 2)
         assert (status, document["resumed"], "died" in document["failures"][0]["why"]) == (3, 0, True)
+
+
+def test_sweeps_that_share_their_workers_keep_their_own_results(bench):
+    write_case(bench)
+    bench.save("other.json", Path("case.json").read_text())
+    write_case(bench, commands=[POURS[0] | {"litres": 4}])
+    requests = [SweepRequest(Path(f"{name}.json"), seeds, [{}], Path(name)) for name, seeds in SEEDS_BY_CASE.items()]
+    first, second = (run_sweeps(requests, RunOptions(find_workspace())) for _ in range(2))
+    litres = [{seed: run["measures"]["litres"] for seed, run in each.cells[0].runs.items()} for each in first]
+    assert litres == [{1: 4, 2: 4}, {2: 2, 3: 2, 4: 2}]
+    assert [each.resumed for each in first + second] == [0, 0, 2, 3]
+    assert [journal_lines(name) for name in SEEDS_BY_CASE] == [2, 3]
 
 
 def test_an_interrupted_sweep_goes_on_and_a_changed_one_starts_again(bench):
