@@ -289,9 +289,9 @@ class Turn:
         slack = crowd_tiles(self, units)
         is_on_way = (units["task"] == Task[verb.upper()].value) & (distances(goals_of(units), position) <= slack)
         is_there = (units["task"] == Task.IDLE.value) & (distances(units, position) < slack - 1)
-        is_busy = (units["foe"] != 0) & (units["task"] != Task.MOVE.value) | are_in(units["task"], ABILITY_TASKS)
+        is_busy = (units["foe"] != 0) & (units["task"] != Task.MOVE.value)
         is_left = (is_on_way | is_there | is_busy) if verb == "attack_move" else (is_on_way | (is_there & ~is_busy))
-        self.go(verb, units.compress(~is_left), position)
+        self.go(verb, units.compress(~(is_left | are_in(units["task"], ABILITY_TASKS))), position)
 
     def work(self, verb: str, units: Records, target: int) -> bool:
         return len(units) > 0 and self.send(

@@ -147,7 +147,9 @@ def _may_sally(turn: Turn, band: Records, front: Position, defenders: Records, o
     if not is_kited and is_engaged(defenders) and (speed[band["type"]].min() > speed[defenders["type"]]).all():
         return True
     is_holding = turn.seconds_since(turn.notes.held_tick) <= turn.level.think_s
-    if not is_holding and (defenders["attacker"].any() or defenders["foe"].any()):
+    if (not is_holding or (is_engaged(defenders) and not is_kited)) and (
+        defenders["attacker"].any() or defenders["foe"].any()
+    ):
         return odds >= settings.last_stand_odds_percent
     # Away from its towns, more may be behind those that it sees.
     is_far = not len(within(turn.towns, front, settings.danger_tiles))

@@ -17,6 +17,7 @@ from epochal.ai.geometry import (
     towards,
     values_at,
     window,
+    within,
 )
 from epochal.ai.ground import HOPEFUL_GROUND
 from epochal.ai.memory import AttackWave
@@ -174,7 +175,13 @@ def muster_position(turn: Turn, reserve: Records) -> Position:
     tiles = settings.muster_tiles + (crowd_tiles(turn, reserve) - settings.crowd_tiles) * (
         1 + (len(reserve) > turn.level.loose_soldiers)
     )
-    enemy = enemy_direction(turn)
+    enemy, sites = enemy_direction(turn), goals_of(gatherers(turn, turn.citizens))
+    if len(reserve) >= turn.opening.soldiers and len(
+        near := within(sites, turn.home, settings.town_tiles - settings.crowd_tiles)
+    ):
+        # Once they can hold their own, they stand before the gatherers whom an attack would reach first.
+        ahead_tiles = distance(turn.home, enemy) - int(distances(near, enemy).min())
+        tiles = max(tiles, min(ahead_tiles + settings.crowd_tiles, settings.town_tiles - settings.crowd_tiles - 1))
     ideal = towards(turn.home, enemy, min(tiles, max(distance(turn.home, enemy) // 4, settings.muster_tiles)))
     area = window(ideal, max(tiles, settings.crowd_tiles, 2 * settings.town_tiles * bool(len(turn.enemy_towers))))
     is_open = (
@@ -185,7 +192,7 @@ def muster_position(turn: Turn, reserve: Records) -> Position:
     positions = marked_tiles(is_open, area)
     inside = positions.compress(values_at(memory.inside, positions))
     positions = inside if len(inside) > len(reserve) else positions
-    positions, sites = nearest(positions, ideal, MUSTER_CHOICES), goals_of(gatherers(turn, turn.citizens))
+    positions = nearest(positions, ideal, MUSTER_CHOICES)
     if not (len(positions) and len(sites)):
         return position_of(positions[0]) if len(positions) else turn.home
     # Shots at the soldiers would hit gatherers beside them.
