@@ -70,7 +70,7 @@ def command_fleet(turn: Turn) -> None:
 
 def _soldiers_on_home_land(turn: Turn) -> int:
     """Those of a wave count too, as one may have set out before the water was known."""
-    labels = sorted(set(turn.landmasses[window(turn.home, 1)].flat) - {0})
+    labels = [int(each) for each in turn.landmasses[window(turn.home, 1)].flat if each]
     return int(is_in(values_at(turn.landmasses, turn.soldiers), labels).sum())
 
 
