@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from epochal.ai import scouting
 from epochal.ai.budget import PurchaseRequest
+from epochal.ai.construction import request_building
 from epochal.ai.economy import expansion, research
 from epochal.ai.economy.fishing import request_fishers
 from epochal.ai.economy.wonders import request_wonder
@@ -46,6 +47,11 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     is_advance_first = is_advance_urgent or research.is_first_advance(turn)
     yield from advance if is_advance_urgent else ()
     yield from [food_reserve] if food_reserve and citizens > turn.ai.fighting.last_citizens else []
+    # These do more for an army than the same spent on soldiers.
+    yield from research.request_upgrades(turn)
+    yield from request_improvements(turn) if is_arming else ()
+    settlement = list(_request_urgent_settlement(turn))
+    yield from settlement
     # Its first town pays for itself soon, so it stops only for an army that has been seen.
     needed = guard if has_towns else min(guard, matching)
     if recruiter.size * 100 < needed * BEHIND_PERCENT and citizens >= turn.ai.economy.settled_citizens:
@@ -60,9 +66,8 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
         yield from recruiter.request_guard(guard)
         yield from fortifying.request_house(turn)
     yield from expansion.reserve_for_citizens(turn)
-    yield from research.request_upgrades(turn)
     yield from advance if is_advance_first and not is_advance_urgent else []
-    yield from expansion.request_settlement(turn)
+    yield from () if settlement else expansion.request_settlement(turn)
     yield from request_fishers(turn)
     is_fed = 100 * citizens >= turn.ai.economy.citizens_per_town * (100 + 2 * exposure_percent) or not exposure_percent
     if is_fed and recruiter.size * 100 >= guard * BEHIND_PERCENT:
@@ -71,7 +76,6 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     if is_arming:
         yield from request_fleet(turn)
         yield from recruiter.request_military_buildings() if is_grown else ()
-        yield from request_improvements(turn)
         yield from request_specialists(turn)
     yield from [] if is_advance_first else advance
     yield from wall_building.request_wall(turn)
@@ -101,3 +105,10 @@ def _gains_by_advance(turn: Turn) -> bool:
         each.first_epoch == coming and not names.isdisjoint(each.upgrades)
         for each in turn.view.rules.researches.values()
     )
+
+
+def _request_urgent_settlement(turn: Turn) -> Iterator[PurchaseRequest]:
+    """Request a drop-off for a large crowd that works far from any."""
+    economy, number = turn.ai.economy, turn.catalogue.building(EntityRole.TOWN)
+    if number and (position := expansion.remote_work_position(turn, 3 * economy.settlement_workers // 2 + 1)):
+        yield request_building(turn, number, position, economy.haul_tiles // 2)

@@ -45,7 +45,7 @@ def convert_saved_rules(tree: Tree, present: Tree) -> None:
     tree["groups"] = {}
     del tree["not_yet"]
     tree |= {section: deepcopy(present[section]) for section in ("flight", "wildlife", "diplomacy", "purchasing")}
-    for section, values in present["ai"].items() if tree["ai"] else ():
+    for section, values in present["ai"].items() if tree.get("ai") else ():
         tree["ai"][section] = deepcopy(values) | tree["ai"].get(section, {})
     tree["jobs"]["fish"] = deepcopy(present["jobs"]["fish"])
     tree["combat"]["alarm_radius_tiles"] = present["combat"]["alarm_radius_tiles"]

@@ -54,7 +54,9 @@ def update_ranking(turn: Turn) -> None:
     worth += worth * LOYALTY_PERCENT // 100 * np.isin(types, notes.favourites[:1])
     # Its towers help against those who must come near, and only its own shooters against the others.
     matches_towers = catalogue.range_tiles[types] >= catalogue.range_tiles[catalogue.building(EntityRole.TOWER)]
-    worth += worth * turn.ai.recruiting.long_range_percent // 100 * matches_towers * (turn.level.counter_percent > 0)
+    may_meet_shooters = not notes.enemy_types or catalogue.is_shooter[[*notes.enemy_types]].any()
+    if turn.level.counter_percent and may_meet_shooters:
+        worth += worth * turn.ai.recruiting.long_range_percent // 100 * matches_towers
     if min(building_s) > 0:
         # The first soldiers must come soon.
         worth //= np.where(np.array(building_s) > min(building_s), 2, 1)
