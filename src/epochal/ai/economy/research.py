@@ -44,6 +44,8 @@ def reserve_food_for_farming(turn: Turn) -> PurchaseRequest | None:
     amounts = turn.view.amounts(patches["x"], patches["y"])
     left = int(np.where(amounts, amounts, economy.unseen_food).sum()) + turn.view.stock()[FOOD]
     price[FOOD] = turn.view.advance_price()[FOOD] * epochs * economy.famine_percent // 100
+    # Its citizens eat the last of it soon, so it must start to save well before.
+    left -= len(turn.citizens) * economy.horizon_s * MILLISECONDS // 2 // int(turn.catalogue.work_ms[FOOD])
     return PurchaseRequest(price, lambda _: 0, planned=0, is_saved_for=True) if left < price[FOOD] else None
 
 

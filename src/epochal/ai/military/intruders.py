@@ -2,16 +2,19 @@
 
 import numpy as np
 
+from epochal.ai.catalogue import MILLISECONDS, SHOOTER_RANGE_TILES
 from epochal.ai.geometry import Records, distances, distances_to_nearest, middle, nearest, position_of, window, within
 from epochal.ai.military.battle import covering
 from epochal.ai.military.defence import fight_as_militia
 from epochal.ai.military.sieges import bombard, outranging
 from epochal.ai.turn import Turn, is_in, joined, without
-from epochal.sim.kernel.constants import TICKS_PER_S
+from epochal.sim.kernel.constants import TICKS_PER_S, TILE
 from epochal.sim.kernel.enums import EntityKind
 
 CITIZENS_PER_BUILDER = 2
 CREW_MIN = 3
+KILL_MS = 1500
+"""What each builder adds to the time that citizens need, as the work slows with each death."""
 
 
 def intruding(turn: Turn, records: Records) -> Records:
@@ -63,6 +66,8 @@ def _use_militia(turn: Turn, builders: Records, buildings: Records, wanted: int)
     if len(able) <= len(builders):
         return
     towers = turn.of(buildings, catalogue.is_tower)
+    if any(_is_too_late(turn, tower, builders, able) for tower in towers):
+        return
     if len(builders):
         is_close = distances_to_nearest(builders, able) <= turn.ai.fighting.crowd_tiles
         is_close |= len(builders) >= CREW_MIN and distances(builders, turn.home) <= turn.ai.fighting.danger_tiles
@@ -76,6 +81,17 @@ def _use_militia(turn: Turn, builders: Records, buildings: Records, wanted: int)
     elif len(walls := turn.of(buildings, catalogue.is_wall)) and _is_shut_in(turn):
         weakest = walls.compress(walls["hp"] == walls["hp"].min())
         _attack_weakest(turn, turn.take(nearest(able, position_of(weakest[0]), len(able) // 2)), weakest)
+
+
+def _is_too_late(turn: Turn, tower: Records, builders: Records, citizens: Records) -> bool:
+    """Whether the tower would be finished before citizens had walked there and killed its builders."""
+    catalogue, position = turn.catalogue, position_of(tower)
+    if not (crew := len(within(builders, position, 2))):
+        return False
+    left_ms = catalogue.time_ms(tower["type"]) * int(tower["max_hp"] - tower["hp"]) // int(tower["max_hp"]) // crew
+    step = int(catalogue.stats["speed"][citizens["type"][0]]) * TICKS_PER_S
+    tiles = int(distances(nearest(citizens, position, crew), position).max()) - SHOOTER_RANGE_TILES
+    return left_ms < MILLISECONDS * tiles * TILE // max(step, 1) + crew * KILL_MS
 
 
 def _pull_down(turn: Turn, reserve: Records, towers: Records) -> bool:

@@ -33,6 +33,8 @@ from epochal.sim.maps.grids import dilated, label_components
 
 ALLIED_ATTACKERS_MIN = 4
 SPARE_RATIO = 3
+RETREATS_COUNTED = 10
+SOLDIERS_PER_RAIDER = 7
 MUSTER_CHOICES = 100
 SIEGELESS_RATIO = 4
 """An army this many times the least size breaks a wall by itself."""
@@ -88,7 +90,9 @@ def launch_waves(turn: Turn, gathered: Records) -> None:
         notes.raids, notes.raid_tick = notes.raids + 1, turn.tick
         raiders = turn.of(soldiers, ~turn.catalogue.is_siege)
         raiders = raiders.take(
-            np.argsort(-turn.catalogue.stats["speed"][raiders["type"]], kind="stable")[: turn.level.raid_soldiers]
+            np.argsort(-turn.catalogue.stats["speed"][raiders["type"]], kind="stable")[
+                : max(turn.level.raid_soldiers, len(raiders) // SOLDIERS_PER_RAIDER)
+            ]
         )
         notes.waves.append(
             AttackWave(units=ids(raiders), role="raid", phase_tick=turn.tick, via=side_approach(turn, notes.raids))
@@ -139,7 +143,7 @@ def _is_ready(turn: Turn, army: Records, odds: int) -> bool:
     # Where soldiers are expensive, the usual number may take hours to pay for.
     is_overdue = turn.seconds_since(notes.attack_tick) >= level.first_attack_s + settings.patience_s
     if len(army) * 100 * (1 + is_overdue) < fewest * (
-        100 + min(notes.retreats, settings.waves_max) * settings.wave_growth_percent
+        100 + min(notes.retreats, RETREATS_COUNTED) * settings.wave_growth_percent
     ):
         return False
     if len(army) < SIEGELESS_RATIO * fewest and _needs_siege(turn, army):

@@ -5,7 +5,7 @@ import numpy as np
 from epochal.ai.catalogue import MILLISECONDS, SHOOTER_RANGE_TILES
 from epochal.ai.geometry import integer_sqrt
 from epochal.ai.turn import Turn
-from epochal.sim.kernel.constants import RATIO_ONE
+from epochal.sim.kernel.constants import INT32_MAX, RATIO_ONE
 from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.records import Integers
 
@@ -19,6 +19,8 @@ FADE_PERCENT = 95
 """What remains of the memory of a type at each review."""
 LOYALTY_PERCENT = 30
 """Added to the worth of the type that it trains, so that it does not change back and forth."""
+OPENING_STOCK_S = 2700
+"""The work that the usual starting stock of a resource is worth. That much does not count as unused."""
 ROUNDS = 24
 ODDS_MAX = 20
 
@@ -57,6 +59,7 @@ def update_ranking(turn: Turn) -> None:
     may_meet_shooters = not notes.enemy_types or catalogue.is_shooter[[*notes.enemy_types]].any()
     if turn.level.counter_percent and may_meet_shooters:
         worth += worth * turn.ai.recruiting.long_range_percent // 100 * matches_towers
+    worth = worth * np.array([prices_s[each] for each in types]) // _scarce_prices_s(turn, types)
     if min(building_s) > 0:
         # The first soldiers must come soon.
         worth //= np.where(np.array(building_s) > min(building_s), 2, 1)
@@ -93,6 +96,18 @@ def best_siege(turn: Turn) -> int:
         return damage * RATIO_ONE // catalogue.work_s(catalogue.price(number))
 
     return max(offered, key=worth, default=0)
+
+
+def _scarce_prices_s(turn: Turn, types: list[int]) -> Integers:
+    """The price of each type in work, with a resource counting for less the more of it lies unused."""
+    catalogue = turn.catalogue
+    usual_s = max(len(turn.citizens), 1) * turn.ai.economy.hurry_s // 2
+    stock_s = turn.view.stock().clip(0, RATIO_ONE**2) * catalogue.work_ms // MILLISECONDS
+    unused_s = (
+        stock_s - stock_s.min(initial=INT32_MAX, where=catalogue.stats["cost"][types].any(axis=0)) - OPENING_STOCK_S
+    ).clip(0)
+    work_ms = catalogue.work_ms * usual_s // (usual_s + unused_s)
+    return np.asarray((catalogue.stats["cost"][types] @ work_ms // MILLISECONDS).clip(1))
 
 
 def _worth(turn: Turn, types: list[int], mix: Integers, prey: Integers) -> Integers:
