@@ -10,6 +10,7 @@ from epochal.ai.economy.fishing import request_fishers
 from epochal.ai.economy.wonders import request_wonder
 from epochal.ai.military import fortifying, wall_building
 from epochal.ai.military.air_force import request_bombers
+from epochal.ai.military.enemy_army import estimated_odds
 from epochal.ai.military.improving import request_improvements
 from epochal.ai.military.navy import request_fleet
 from epochal.ai.military.recruiting import Recruiter
@@ -41,6 +42,9 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     advance = list(research.request_advance(turn, barracks, is_urgent=food_reserve is not None))
     # An advance cannot wait when food is running out.
     is_calm = not turn.was_raided_within(turn.ai.fighting.raid_s) and recruiter.size >= matching
+    is_calm = (
+        is_calm and estimated_odds(turn, turn.soldiers) >= BEHIND_PERCENT
+    ) or turn.view.epoch < turn.view.enemy_epoch
     is_advance_urgent = food_reserve is not None or (
         research.is_advance_cheap(turn) and has_towns and is_calm and _gains_by_advance(turn)
     )

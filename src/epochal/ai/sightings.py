@@ -37,35 +37,33 @@ def update_sightings(turn: Turn) -> None:
 
 
 def _unseen_attackers(turn: Turn, seen: Records, old: Records) -> Records:
-    """A guess for each enemy that has hit one of its entities from the fog, or killed one with a single shot.
+    """A guess for each enemy that has hit one of its entities from the fog, or killed a citizen with a single shot.
 
-    Its tick is the one before this, so it does not count as in sight, and its `max_hp` is 0 if its type is a guess too.
-    The killer of a unit has that unit's id, negated.
+    Its tick is the one before this, so it does not count as in sight. Such a killer has its victim's id, negated, and
+    a `max_hp` of 0, as its type is a guess too.
     """
-    own, known = turn.own, [*seen["id"].tolist(), *old["id"][old["kind"] == EntityKind.BUILDING.value].tolist()]
-    hit = own.compress(own["attacker"] != 0)
+    known = [*seen["id"].tolist(), *old["id"][old["kind"] == EntityKind.BUILDING.value].tolist()]
+    hit = turn.own.compress(turn.own["attacker"] != 0)
     hit = hit.compress(~is_in(hit["attacker"], known))
-    attackers, first = np.unique(hit["attacker"], return_index=True)
-    killed = _killed_unseen(turn, seen)
-    victims = joined(hit.take(first), killed)[:GUESSES_MAX]
+    hit = hit.take(np.unique(hit["attacker"], return_index=True)[1][:GUESSES_MAX])
+    killed = _killed_unseen(turn, seen)[:GUESSES_MAX]
     enemy = next((each for each in sorted(turn.view.undefeated) if turn.view.enemies >> each & 1), 0)
     counts = turn.notes.enemy_types
     usual = (
         max(counts, key=counts.__getitem__) if counts else next(iter(turn.notes.ranking or turn.catalogue.soldiers), 0)
     )
-    if not (len(victims) and enemy and usual and turn.notes.home):
+    victims = joined(hit, killed if usual else killed[:0])
+    if not (len(victims) and enemy and turn.notes.home):
         return seen[:0]
     guessed = np.zeros(len(victims), SEEN)
-    guessed["id"] = np.concatenate([attackers, -killed["id"]])[:GUESSES_MAX]
-    hp = turn.catalogue.stats["max_hp"][usual]
-    guessed[["type", "player", "kind", "hp", "finished"]] = usual, enemy, EntityKind.UNIT, hp, 1
-    remembered = old.compress(is_in(old["id"], guessed["id"]))
-    guessed[: len(attackers)][is_in(guessed["id"][: len(attackers)], remembered["id"])] = remembered.take(
-        remembered["id"].argsort()
-    )
+    guessed[["type", "player", "kind", "finished", "tick"]] = usual, enemy, EntityKind.UNIT, 1, turn.tick - 1
+    guessed["id"] = -victims["id"]
+    guessed["id"][: len(hit)], guessed["type"][: len(hit)] = hit["attacker"], hit["attacker_type"]
+    max_hp = turn.catalogue.stats["max_hp"][guessed["type"]]
+    # It counts as wounded, so that its death in the fight is noticed.
+    guessed["hp"], guessed["max_hp"] = max_hp - 1, max_hp * (guessed["id"] > 0)
     for guess, victim in zip(guessed, victims, strict=True):
         guess["x"], guess["y"] = on_map(beyond(position_of(victim), turn.home, UNSEEN_SHOOTER_TILES), turn.view.size)
-    guessed["tick"] = turn.tick - 1
     return guessed
 
 

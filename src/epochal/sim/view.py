@@ -37,8 +37,14 @@ _PRIVATE_FIELDS = ("foe", "job", "load", "populated", "built_in_epoch", "stance"
 SEEN = np.dtype([(name, np.int32) for name in ("x", "y", "tick", *_PUBLIC_FIELDS)])
 """What any player knows of an entity in sight. A building's tile is the one after its centre."""
 _ORDER_FIELDS = ("task", "target", "goal_x", "goal_y")
-OWN = np.dtype(SEEN.descr + [(name, np.int32) for name in (*_ORDER_FIELDS, *_PRIVATE_FIELDS, "attacker", "reload_ms")])
-"""What a player knows of its own entities. `attacker` is the id of an enemy that has just hit it or a neighbour."""
+OWN = np.dtype(
+    SEEN.descr
+    + [(name, np.int32) for name in (*_ORDER_FIELDS, *_PRIVATE_FIELDS, "attacker", "attacker_type", "reload_ms")]
+)
+"""What a player knows of its own entities.
+
+`attacker` is the id of an enemy that has just hit it or a neighbour. A shot tells its type, and not its position.
+"""
 
 
 class PlayerView:
@@ -200,11 +206,12 @@ class PlayerView:
         own["goal_x"], own["goal_y"] = orders["x"] // TILE, orders["y"] // TILE
         for field in _PRIVATE_FIELDS:
             own[field] = self._state.used_column(field)[slots]
-        own["attacker"], own["reload_ms"] = 0, records["cooldown_us"] // 1000
+        own["attacker"], own["attacker_type"], own["reload_ms"] = 0, 0, records["cooldown_us"] // 1000
         if len(hit := np.flatnonzero(records["grudge_until_tick"] > self.tick)):
             attackers = records["attacker"][hit]
             is_enemy = are_in(self._state.column("player", attackers), self.enemies & ~(1 << NATURE))
             own["attacker"][hit] = attackers * (is_enemy & (self._state.column("id", attackers) == attackers))
+            own["attacker_type"][hit] = self._state.column("type", attackers) * (own["attacker"][hit] != 0)
         return own
 
     def _describe(self, records: Columns, shape: np.dtype[Any], fields: tuple[str, ...]) -> Columns:
