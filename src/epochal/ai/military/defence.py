@@ -106,6 +106,10 @@ def _recall_waves(turn: Turn, raid: Records) -> None:
 def _enough(turn: Turn, reserve: Records, foes: Records, front: Position) -> Records:
     """The nearest of the reserve, up to a strength that wins with few losses."""
     ranked = nearest(reserve, front, len(reserve))
+    if len(ranked):
+        # Those who are much farther away than the first would come too late to count.
+        tiles = distance(position_of(ranked[0]), front) + 2 * turn.ai.fighting.town_tiles + isqrt(len(ranked))
+        ranked = within(ranked, front, tiles)
     needed = turn.catalogue.strength(foes, ranked) * turn.ai.fighting.defenders_per_raider if len(ranked) else 0
     return ranked[: turn.catalogue.strengths(ranked, foes).cumsum().searchsorted(needed) + 1]
 

@@ -33,7 +33,7 @@ def update_estimate(turn: Turn) -> None:
             notes.enemy_work_s = min(notes.enemy_work_s, known_s * BEHIND_AN_ATTACK_PERCENT // 100)
         notes.enemy_work_s -= notes.enemy_work_s * turn.ai.fighting.orders_s // turn.ai.scouting.stale_s
         if _is_at_enemy_town(turn):
-            notes.enemy_work_s -= notes.enemy_work_s * turn.ai.fighting.orders_s // turn.ai.fighting.staging_s
+            notes.enemy_work_s -= notes.enemy_work_s * turn.ai.fighting.orders_s // (2 * turn.ai.fighting.staging_s)
         notes.enemy_work_s = max(notes.enemy_work_s, known_s)
     notes.enemy_work_s = min(notes.enemy_work_s, INT32_MAX)
 

@@ -5,6 +5,7 @@ import numpy as np
 from epochal.ai.geometry import (
     Records,
     beyond,
+    distance,
     distances,
     distances_to_nearest,
     middle,
@@ -38,9 +39,11 @@ def fight(turn: Turn, army: Records, battle: Battle) -> None:
     ):
         rest = without(army, near)
         meeting = position_of(nearest(rest, battle.contact, len(rest))[len(rest) // 2])
-        turn.direct("move", near, meeting)
-        turn.direct("attack_move", rest, meeting)
-        return
+        # They must not walk through the enemy to meet the rest.
+        if not len(near) or distance(middle(near), meeting) < distance(battle.contact, meeting):
+            turn.direct("move", near, meeting)
+            turn.direct("attack_move", rest, meeting)
+            return
     is_rear = (catalogue.is_siege | (catalogue.is_support & ~catalogue.is_anti_air))[army["type"]]
     line, rear = (army, army[:0]) if is_rear.all() else (army.compress(~is_rear), army.compress(is_rear))
     _keep_behind(turn, rear, line, battle)
