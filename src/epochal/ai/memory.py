@@ -60,6 +60,8 @@ class AiNotes(StoredModel):
     """The tick of its last epoch advance."""
     shares: list[Number] = [0] * len(RESOURCES)
     """Each resource's share of its gatherers, in hundredths of a percent."""
+    missing: list[Number] = []
+    """The resources that it wants and knows no safe site of, by their places in `RESOURCES`."""
     opening: Opening | None = None
     most_citizens: Number = 0
     losing_tick: Number | None = None

@@ -1,6 +1,7 @@
 """What a computer player buys, most important first."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from epochal.ai import scouting
 from epochal.ai.budget import PurchaseRequest
@@ -22,70 +23,114 @@ BEHIND_PERCENT = 70
 """With less than this share of the soldiers that it needs, they come before citizens."""
 
 
+@dataclass(frozen=True)
+class _ArmyNeeds:
+    """How many soldiers it wants before it spends on growth."""
+
+    recruiter: Recruiter
+    is_arming: bool
+    matching: int
+    """Against the enemy's army that it knows of."""
+    guard: int
+    """That, or the usual number for its economy."""
+    exposure_percent: int
+    """How much more careful it is because its towers protect little."""
+
+    @classmethod
+    def of(cls, turn: Turn) -> "_ArmyNeeds":
+        recruiter, citizens = Recruiter(turn), len(turn.citizens)
+        is_arming = turn.view.has_enemies and (turn.notes.provoked or citizens >= turn.opening.barracks_citizens)
+        exposure_percent = turn.ai.recruiting.outranged_percent * _are_towers_outranged(turn)
+        usual = max(citizens * turn.level.army_percent // 100, turn.opening.soldiers) * (100 + exposure_percent) // 100
+        matching = min(recruiter.matching_size(), max(citizens, recruiter.size))
+        return cls(recruiter, is_arming, matching, max(matching, usual) * is_arming, exposure_percent)
+
+    def is_behind(self, soldiers: int) -> bool:
+        return self.recruiter.size * 100 < soldiers * BEHIND_PERCENT
+
+
 def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRequest]:
-    recruiter, citizens = Recruiter(turn), len(turn.citizens)
-    is_arming = turn.view.has_enemies and (turn.notes.provoked or citizens >= turn.opening.barracks_citizens)
-    usual = max(citizens * turn.level.army_percent // 100, turn.opening.soldiers)
-    exposure_percent = turn.ai.recruiting.outranged_percent * _are_towers_outranged(turn)
-    usual += usual * exposure_percent // 100
-    matching = min(recruiter.matching_size(), max(citizens, recruiter.size))
-    guard = max(matching, usual) if is_arming else 0
-    has_towns = len(turn.of(turn.towns, turn.catalogue.advances)) > 1
-    is_grown = citizens * 100 >= expansion.citizens_wanted(turn) * turn.ai.economy.grown_percent
+    army, citizens = _ArmyNeeds.of(turn), len(turn.citizens)
+    recruiter, has_towns = army.recruiter, len(turn.of(turn.towns, turn.catalogue.advances)) > 1
+    food_reserve = research.reserve_food_for_farming(turn)
+    barracks = list(recruiter.request_first_military_building()) if army.is_arming else []
+    advance = list(research.request_advance(turn, barracks, is_urgent=food_reserve is not None))
+    is_advance_urgent = food_reserve is not None or (has_towns and _is_advance_a_bargain(turn, army))
+    is_advance_first = is_advance_urgent or research.is_first_advance(turn)
+    anti_air = list(fortifying.request_anti_air(turn)) if turn.view.has_enemies else []
+    settlement = list(_request_urgent_settlement(turn))
+
+    # What it cannot go on without.
     yield from expansion.request_capital(turn)
+    yield from anti_air if turn.notes.aircraft_seen else ()
     if is_outmatched:
         yield from expansion.reserve_for_last_citizen(turn)
+        yield from recruiter.request_counter_building()
         yield from recruiter.request_soldiers(urgent=True)
+    yield from fortifying.request_temple(turn)
     yield from expansion.request_farms(turn)
-    food_reserve = research.reserve_food_for_farming(turn)
-    barracks = list(recruiter.request_first_military_building()) if is_arming else []
-    advance = list(research.request_advance(turn, barracks, is_urgent=food_reserve is not None))
-    # An advance cannot wait when food is running out.
-    is_calm = not turn.was_raided_within(turn.ai.fighting.raid_s) and recruiter.size >= matching
-    is_calm = (
-        is_calm and estimated_odds(turn, turn.soldiers) >= BEHIND_PERCENT
-    ) or turn.view.epoch < turn.view.enemy_epoch
-    is_advance_urgent = food_reserve is not None or (
-        research.is_advance_cheap(turn) and has_towns and is_calm and _gains_by_advance(turn)
-    )
-    is_advance_first = is_advance_urgent or research.is_first_advance(turn)
     yield from advance if is_advance_urgent else ()
     yield from [food_reserve] if food_reserve and citizens > turn.ai.fighting.last_citizens else []
-    # These do more for an army than the same spent on soldiers.
+
+    # What does more than the same spent on soldiers or citizens.
     yield from research.request_upgrades(turn)
-    yield from request_improvements(turn) if is_arming else ()
-    settlement = list(_request_urgent_settlement(turn))
+    yield from request_improvements(turn) if army.is_arming else ()
     yield from settlement
+
     # Its first town pays for itself soon, so it stops only for an army that has been seen.
-    needed = guard if has_towns else min(guard, matching)
-    if recruiter.size * 100 < needed * BEHIND_PERCENT and citizens >= turn.ai.economy.settled_citizens:
-        yield from recruiter.request_guard(guard)
+    if (
+        army.is_behind(army.guard if has_towns else min(army.guard, army.matching))
+        and citizens >= turn.ai.economy.settled_citizens
+    ):
+        yield from recruiter.request_guard(army.guard)
     yield from [] if is_outmatched else scouting.request_scouts(turn)
     yield from expansion.request_citizens(turn)
     if turn.view.has_enemies:
         yield from fortifying.request_tower(turn)
         yield from [] if advance and food_reserve else barracks
-        yield from fortifying.request_anti_air(turn)
-    if is_arming:
-        yield from recruiter.request_guard(guard)
+        yield from () if turn.notes.aircraft_seen else anti_air
+    if army.is_arming:
+        yield from recruiter.request_guard(army.guard)
         yield from fortifying.request_house(turn)
+
+    # Growth.
     yield from expansion.reserve_for_citizens(turn)
     yield from advance if is_advance_first and not is_advance_urgent else []
     yield from () if settlement else expansion.request_settlement(turn)
     yield from request_fishers(turn)
-    is_fed = 100 * citizens >= turn.ai.economy.citizens_per_town * (100 + 2 * exposure_percent) or not exposure_percent
-    if is_fed and recruiter.size * 100 >= guard * BEHIND_PERCENT:
+    if _may_found_town(turn, army):
         yield from expansion.request_town(turn, is_saving=bool(advance) and is_advance_first)
     yield from research.request_researches(turn)
-    if is_arming:
+    yield from _requests_with_the_rest(turn, army, [] if is_advance_first else advance)
+
+
+def _requests_with_the_rest(turn: Turn, army: _ArmyNeeds, advance: list[PurchaseRequest]) -> Iterator[PurchaseRequest]:
+    recruiter = army.recruiter
+    is_grown = len(turn.citizens) * 100 >= expansion.citizens_wanted(turn) * turn.ai.economy.grown_percent
+    if army.is_arming:
         yield from request_fleet(turn)
         yield from recruiter.request_military_buildings() if is_grown else ()
         yield from request_specialists(turn)
-    yield from [] if is_advance_first else advance
+    yield from advance
     yield from wall_building.request_wall(turn)
-    if is_arming:
+    if army.is_arming:
         yield from () if is_grown else recruiter.request_military_buildings()
         yield from _requests_for_large_army(turn, recruiter)
+
+
+def _is_advance_a_bargain(turn: Turn, army: _ArmyNeeds) -> bool:
+    """Whether it is cheap and improves the army, and either there is time for it or the enemy has it already."""
+    if not (research.is_advance_cheap(turn) and _gains_by_advance(turn)):
+        return False
+    is_calm = not turn.was_raided_within(turn.ai.fighting.raid_s) and army.recruiter.size >= army.matching
+    return turn.view.epoch < turn.view.enemy_epoch or (
+        is_calm and estimated_odds(turn, turn.soldiers) >= BEHIND_PERCENT
+    )
+
+
+def _may_found_town(turn: Turn, army: _ArmyNeeds) -> bool:
+    citizens_min = turn.ai.economy.citizens_per_town * (100 + 2 * army.exposure_percent) // 100
+    return not army.is_behind(army.guard) and (not army.exposure_percent or len(turn.citizens) >= citizens_min)
 
 
 def _requests_for_large_army(turn: Turn, recruiter: Recruiter) -> Iterator[PurchaseRequest]:

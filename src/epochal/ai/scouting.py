@@ -194,7 +194,10 @@ def _frontier_goal(turn: Turn, scout: Records, other_goals: Records) -> Position
         positions = frontier(turn, start, area)
         for goal in other_goals:
             positions = positions.compress(distances(positions, position_of(goal)) > 2 * sight_tiles)
-        positions, costs = _filter_by_priority(turn, positions, is_last_try=area is WHOLE_MAP)
+        if turn.catalogue.is_citizen[scout["type"]]:
+            costs = 100 * distances(positions, turn.home)
+        else:
+            positions, costs = _filter_by_priority(turn, positions, is_last_try=area is WHOLE_MAP)
         if len(positions):
             tiles = distances(positions, start) + settings.danger_weight * turn.unsafe_tiles_to(start, positions)
             costs = (costs + 100 * tiles) * settings.unknown_per_tile

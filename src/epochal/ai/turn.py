@@ -225,11 +225,22 @@ class Turn:
         return danger
 
     @cached_property
+    def hazards(self) -> list[tuple[int, int, int]]:
+        return self.view.hazards()
+
+    @property
+    def has_cover(self) -> bool:
+        """Whether `tower_cover` has any tile."""
+        return bool(len(self.enemy_towers) or self.hazards)
+
+    @cached_property
     def tower_cover(self) -> Mask:
-        """The tiles that enemy towers can shoot at, with a margin."""
+        """The tiles that enemy towers can shoot at, with a margin. A volcano or a storm counts as a tower."""
         cover = np.zeros(self.memory.ground.shape, bool)
         for x, y, number in self.enemy_towers[["x", "y", "type"]].tolist():
             mark_disc(cover, (x, y), int(self.catalogue.range_tiles[number]) + TOWER_MARGIN_TILES)
+        for x, y, tiles in self.hazards:
+            mark_disc(cover, (x, y), tiles + TOWER_MARGIN_TILES)
         return cover
 
     def are_safe(self, records: Records) -> Mask:
@@ -237,14 +248,14 @@ class Turn:
         return ~values_at(self.danger, records)
 
     def safe(self, records: Records) -> Records:
-        return records.compress(self.are_safe(records)) if len(self.threats) or len(self.enemy_towers) else records
+        return records.compress(self.are_safe(records)) if len(self.threats) or self.has_cover else records
 
     def beyond_towers(self, records: Records) -> Records:
-        return records.compress(~values_at(self.tower_cover, records)) if len(self.enemy_towers) else records
+        return records.compress(~values_at(self.tower_cover, records)) if self.has_cover else records
 
     def unsafe_tiles_to(self, start: Position, ends: Records) -> Integers:
         """For each end, an estimate of the unsafe tiles on the straight line to it."""
-        if not (len(self.threats) or len(self.enemy_towers)):
+        if not (len(self.threats) or self.has_cover):
             return np.zeros(len(ends), np.int64)
         unsafe = (~self.are_safe(points_between(start, ends, LINE_SAMPLES))).sum(axis=0)
         return np.asarray(unsafe * distances(ends, start) // LINE_SAMPLES)

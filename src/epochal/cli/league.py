@@ -46,8 +46,9 @@ PERCENT = click.FloatRange(0, 100)
 def league(opponents: tuple[str, ...], as_json: bool, **given: Any) -> int:
     """Play a computer player against the league, and give its win rates.
 
-    The games have the menu's defaults. An OPPONENT is one of the league's, a level, idle, or FILE.py:CLASS. With none,
-    all twelve of the league play, which takes about half an hour on two cores. Run it again to resume.
+    The games have the menu's defaults. Each seed is one game: the seeds take the epochs in turn, and then the maps.
+    An OPPONENT is one of the league's, a level, idle, or FILE.py:CLASS. With none,
+    all of the league play, which takes about 25 minutes on two cores. Run it again to resume.
 
     \b
     Example:

@@ -43,6 +43,7 @@ class AiLevel(StrictModel):
         description="Strength, relative to the enemies nearby, below which an army retreats"
     )
     home_towers: Number = Field(description="Towers by its first town")
+    home_guns: Number = Field(description="Anti-aircraft guns that it builds before it has seen any aircraft")
     wall_towers: Number = Field(description="Towers behind its wall")
     wall_pieces_max: Number = Field(description="Most pieces in a wall; it builds none if more are needed")
     wall_citizens: Number = Field(

@@ -13,4 +13,8 @@ OPPONENTS = {
     "boom": "armies:Boom",
     "priests": "specialists:Priests",
     "bombers": "specialists:Bombers",
+    "gunships": "specialists:Gunships",
+    "prophets": "specialists:Prophets",
+    "snipers": "shooters:Snipers",
+    "tower_creep": "builders:TowerCreep",
 }

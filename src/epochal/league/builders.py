@@ -11,6 +11,7 @@ from epochal.ai.geometry import (
     adjacent_to,
     disc,
     distance,
+    distances,
     marked_tiles,
     middle,
     nearest,
@@ -110,7 +111,7 @@ class TowerRush(ForwardBuilder):
     def plots(self, turn: Turn, town: Position, start: Position) -> list[Position]:
         reach = int(turn.catalogue.range_tiles[self.building_type(turn)])
         built = within(turn.own_towers, town, 2 * self.DISTANCE_TILES)
-        ideal = towards(town, start, max(reach + 1 - 2 * len(built), 2)) if len(built) else start
+        ideal = towards(town, start, max(int(distances(built, town).min()) - reach + 1, 2)) if len(built) else start
         area = window(ideal, reach)
         tiles = turn.beyond_towers(marked_tiles(turn.memory.ground[area] == GroundKind.OPEN.value, area))
         return [position_of(each) for each in nearest(tiles, ideal, self.PLOTS_TRIED)]
@@ -137,3 +138,9 @@ class WallIn(ForwardBuilder):
         """Each builder takes a piece of its own."""
         for index in range(len(crew)):
             super().lay(turn, crew[index : index + 1], number, plots[index :: len(crew)])
+
+
+class TowerCreep(TowerRush):
+    """As `TowerRush`, but starts out of its enemy's sight, so that each tower is built under cover of the last."""
+
+    DISTANCE_TILES = 13

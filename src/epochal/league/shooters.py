@@ -72,3 +72,13 @@ class OutRanger(Kiter):
                 yield from request_trained(
                     turn, artillery[-1], len(turn.soldiers) // 8 - owned_count(turn, catalogue.is_siege)
                 )
+
+
+class Snipers(Kiter):
+    """Trains only the type that sees and shoots farthest, and sends the first two out."""
+
+    level: ClassVar[dict[str, int]] = Kiter.level | {"wave_soldiers": 2, "first_attack_s": 0}
+    opening = AiOpening(barracks_citizens=6, soldiers=4, town_percent=120, saving_percent=100)
+
+    def pick(self, turn: Turn, types: list[int]) -> list[int]:
+        return [max(types, key=lambda each: turn.catalogue.reach_tiles[each])]

@@ -106,6 +106,20 @@ class PlayerView:
         is_inside = (entities["layer"][slots] == Layer.OFF_MAP.value) & (entities["id"][slots] != 0)
         return self._describe_own(slots[is_inside & (entities["player"][slots] == self.player)])
 
+    def hazards(self) -> list[tuple[int, int, int]]:
+        """Returns the column, row and radius in tiles of each volcano and storm that is at or near ground in sight."""
+        found = []
+        for each in self._state.python_state.active_abilities:
+            ability, x, y = self.rules.abilities[each.name], each.x // TILE, each.y // TILE
+            if ability.kind == "volcano" or (ability.kind == "area" and ability.speed_tiles_per_s):
+                tiles = int(ability.radius_tiles)
+                steps = np.arange(-tiles, tiles + 1, 2)
+                columns, rows = np.meshgrid(
+                    (x + steps).clip(0, self.size[0] - 1), (y + steps).clip(0, self.size[1] - 1)
+                )
+                found += [(x, y, tiles)] * bool(self.sees(columns, rows).any())
+        return found
+
     def saw_die(self, records: Columns) -> NDArray[np.bool_]:
         """Returns, for entities that were seen a moment ago, whether each has died in sight or of its wounds."""
         is_noticed = self.sees(records["x"], records["y"]) | (records["hp"] != records["max_hp"])

@@ -39,7 +39,7 @@ def employ_citizens(turn: Turn) -> None:
     free = turn.free_citizens.compress(values_at(turn.memory.reach, turn.free_citizens))
     working = gatherers(turn, free)
     is_displaced = np.zeros(len(working), bool)
-    if len(turn.enemy_towers):
+    if turn.has_cover:
         is_displaced = values_at(turn.tower_cover, goals_of(working)) | values_at(turn.tower_cover, working)
     idle = np.concatenate([free.compress(free["task"] == Task.IDLE.value), working.compress(is_displaced)])
     working = working.compress(~is_displaced)
@@ -48,6 +48,7 @@ def employ_citizens(turn: Turn) -> None:
         assigner = _GathererAssigner(turn, working)
         jobless = idle.compress([not assigner.assign(idle[index : index + 1]) for index in range(len(idle))])
         if is_review:
+            turn.notes.missing = assigner.missing()
             assigner.rebalance(assigner.shorten_walks(working))
         if len(exposed := without(jobless, turn.beyond_towers(jobless))):
             turn.go("move", exposed, safe_ground(turn, middle(exposed)))
@@ -80,6 +81,12 @@ class _GathererAssigner:
 
     def assign(self, citizen: Records) -> bool:
         return self.employ(citizen, np.argsort(-self.lacking, kind="stable").tolist())
+
+    def missing(self) -> list[int]:
+        wanted = {*np.flatnonzero(self.lacking > RATIO_ONE).tolist(), *self._turn.notes.missing} & set(
+            range(len(RESOURCES))
+        )
+        return [each for each in sorted(wanted) if not len(self._sites(each))]
 
     def lacks_sites(self) -> bool:
         """Whether it knows of no site for the resource that it needs most."""

@@ -50,7 +50,7 @@ def worksites(turn: Turn, resource: int) -> Records:
     sites["room"] -= sites["workers"]
     gaps = squared_gaps(sites, depots)
     sites["haul_tiles"] = integer_sqrt(gaps.min(axis=1)) * (sites["job"] != Job.FARM)
-    if len(turn.enemy_towers):
+    if turn.has_cover:
         # A gatherer takes its load to the nearest drop-off, whatever shoots at that. Where there is no choice, a site
         # far from it is taken, as a new drop-off is built there.
         is_clear = ~values_at(turn.tower_cover, depots)[gaps.argmin(axis=1)] | (sites["job"] == Job.FARM)

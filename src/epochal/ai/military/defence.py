@@ -191,7 +191,7 @@ def _post(turn: Turn, front: Position) -> Position:
 
 
 def safe_from_towers(turn: Turn, position: Position) -> Position:
-    return safe_ground(turn, position) if len(turn.enemy_towers) and turn.tower_cover[position[::-1]] else position
+    return safe_ground(turn, position) if turn.has_cover and turn.tower_cover[position[::-1]] else position
 
 
 def fight_as_militia(turn: Turn, militia: Records, band: Records, front: Position) -> None:

@@ -57,21 +57,49 @@ def request_house(turn: Turn) -> Iterator[PurchaseRequest]:
 
 
 def request_anti_air(turn: Turn) -> Iterator[PurchaseRequest]:
-    """Request guns by its towns, and units to go with the army, once it has seen enemy aircraft or their base."""
-    catalogue = turn.catalogue
+    """Request guns by its gatherers, and units to go with the army, once it has seen enemy aircraft or their base.
+
+    One aircraft kills a town's citizens sooner than a gun can be paid for, so the first guns do not wait for that.
+    """
+    catalogue, seen = turn.catalogue, turn.notes.aircraft_seen
     has_base = are_in(Trait.AIR_BASE, catalogue.stats["traits"][turn.enemies["type"]]).any()
-    if not (aircraft := max(turn.notes.aircraft_seen, int(has_base))):
-        return
-    wanted = -(-aircraft * turn.ai.recruiting.anti_air_percent // 100)
+    wanted = -(-max(seen, int(has_base)) * turn.ai.recruiting.anti_air_percent // 100)
     is_gun = catalogue.is_anti_air & (catalogue.stats["kind"] == EntityKind.BUILDING.value)
-    guns, offered = turn.of(turn.buildings, is_gun), [each for each in catalogue.buildable if is_gun[each]]
-    if offered and len(turn.towns) and len(guns) <= wanted // 2 and guns["finished"].all():
-        gaps = distances_to_nearest(turn.towns, guns) if len(guns) else -distances(turn.towns, turn.home)
-        yield request_building(turn, offered[0], position_of(turn.towns[gaps.argmax()]), turn.ai.fighting.refuge_tiles)
+    offered = [each for each in catalogue.buildable if is_gun[each]]
+    guns_wanted = max(
+        wanted // 2 + (wanted > 0), min(turn.level.home_guns, len(turn.citizens) // turn.ai.economy.settled_citizens)
+    )
     is_mobile = catalogue.is_anti_air & ~catalogue.is_armed & ~catalogue.is_ship
-    if turn.notes.aircraft_seen and (units := catalogue.offered(is_mobile)):
+    if seen and (units := catalogue.offered(is_mobile)):
         best = min(units, key=lambda each: (not producer_count(turn, [each]), catalogue.is_plane[each]))
-        yield from request_trained(turn, best, min(wanted, len(turn.soldiers) // 2) - owned_count(turn, is_mobile))
+        yield from request_trained(turn, best, min(wanted, len(turn.citizens) // 3) - owned_count(turn, is_mobile))
+    if offered and len(guns := turn.of(turn.buildings, is_gun)) < guns_wanted and guns["finished"].all():
+        yield request_building(turn, offered[0], _gun_position(turn, guns), turn.ai.fighting.town_tiles)
+
+
+def request_temple(turn: Turn) -> Iterator[PurchaseRequest]:
+    """Request a building that keeps calamities from its town, once it has seen one, or a caster or its building."""
+    catalogue, buildings = turn.catalogue, turn.view.rules.buildings
+    protecting = [
+        each
+        for each in catalogue.buildable
+        if any(aura.effect == "no_calamities" for aura in buildings[catalogue.names[each]].auras.values())
+    ]
+    is_sign = catalogue.is_caster & catalogue.is_support & (catalogue.stats["conversion"] == 0)
+    is_sign[protecting] = True
+    is_feared = turn.hazards or is_sign[turn.enemies["type"]].any() or is_sign[[*turn.notes.enemy_types]].any()
+    if protecting and is_feared and turn.level.counter_percent and not len(turn.of_types(turn.buildings, protecting)):
+        yield request_building(turn, protecting[0], turn.home)
+
+
+def _gun_position(turn: Turn, guns: Records) -> Position:
+    """The first stands among its gatherers, and each later one by those who are farthest from a gun."""
+    sites = within(goals_of(gatherers(turn, turn.citizens)), turn.home, 2 * turn.ai.fighting.town_tiles)
+    if not len(sites):
+        return turn.home
+    if not len(guns):
+        return int(sites["x"].sum()) // len(sites), int(sites["y"].sum()) // len(sites)
+    return position_of(sites[distances_to_nearest(sites, guns).argmax()])
 
 
 def _may_spend_stone(turn: Turn, number: int) -> bool:

@@ -62,9 +62,16 @@ class Recruiter:
         elif is_slow and 0 < buildings < self._supportable_buildings() and self._are_producers_busy():
             yield from request_producer(turn, favourites[0])
 
+    def request_counter_building(self) -> Iterator[PurchaseRequest]:
+        """Request the building for the best type, if it has none. Against some enemies no other is of any use."""
+        turn, best = self._turn, self._turn.notes.favourites[:1]
+        if best and turn.level.counter_percent and not producer_count(turn, best):
+            yield from request_producer(turn, best[0])
+
     def matching_size(self) -> int:
         """The soldiers that it needs against the enemy's known army."""
-        turn, theirs = self._turn, opposition(self._turn)
+        turn = self._turn
+        theirs = turn.of(opposition(turn), ~turn.catalogue.is_aircraft)
         if not (len(theirs) and turn.notes.favourites):
             return 0
         as_many, best = np.zeros(len(theirs), SEEN), turn.notes.favourites[0]

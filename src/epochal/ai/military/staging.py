@@ -48,7 +48,7 @@ def muster(turn: Turn, reserve: Records) -> Records:
     is_there = distances(reserve, position) <= crowd_tiles(turn, reserve) + 1
     is_astray = (
         (values_at(turn.tower_cover, reserve) | is_in(reserve["foe"], turn.enemy_towers["id"]))
-        if len(turn.enemy_towers)
+        if turn.has_cover
         else np.zeros(len(reserve), bool)
     )
     is_astray |= (
@@ -187,10 +187,10 @@ def muster_position(turn: Turn, reserve: Records) -> Position:
         ahead_tiles = distance(turn.home, enemy) - int(distances(near, enemy).min())
         tiles = max(tiles, min(ahead_tiles + settings.crowd_tiles, settings.town_tiles - settings.crowd_tiles - 1))
     ideal = towards(turn.home, enemy, min(tiles, max(distance(turn.home, enemy) // 4, settings.muster_tiles)))
-    area = window(ideal, max(tiles, settings.crowd_tiles, 2 * settings.town_tiles * bool(len(turn.enemy_towers))))
+    area = window(ideal, max(tiles, settings.crowd_tiles, 2 * settings.town_tiles * turn.has_cover))
     is_open = (
         memory.reach[area] & ~dilated(turn.tower_cover[area], settings.crowd_tiles)
-        if len(turn.enemy_towers)
+        if turn.has_cover
         else memory.reach[area]
     )
     positions = marked_tiles(is_open, area)

@@ -21,6 +21,8 @@ LOYALTY_PERCENT = 30
 """Added to the worth of the type that it trains, so that it does not change back and forth."""
 OPENING_STOCK_S = 2700
 """The work that the usual starting stock of a resource is worth. That much does not count as unused."""
+MISSING_RATIO = 6
+"""A resource that it has nowhere to gather counts this many times."""
 ROUNDS = 24
 ODDS_MAX = 20
 
@@ -107,6 +109,8 @@ def _scarce_prices_s(turn: Turn, types: list[int]) -> Integers:
         stock_s - stock_s.min(initial=INT32_MAX, where=catalogue.stats["cost"][types].any(axis=0)) - OPENING_STOCK_S
     ).clip(0)
     work_ms = catalogue.work_ms * usual_s // (usual_s + unused_s)
+    if not len(turn.land_threats):
+        work_ms *= np.where(np.isin(np.arange(len(work_ms)), turn.notes.missing), MISSING_RATIO, 1)
     return np.asarray((catalogue.stats["cost"][types] @ work_ms // MILLISECONDS).clip(1))
 
 
