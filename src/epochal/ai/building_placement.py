@@ -60,6 +60,9 @@ def _plots(turn: Turn, number: int, near: Position, tiles: int) -> Records:
     free = lanes & (ground == GroundKind.OPEN.value) & ~_footprint_mask(area, ground, granaries, _farmland_tiles(turn))
     if catalogue.role[number] not in (EntityRole.TOWER, EntityRole.TOWN):
         free &= ~_footprint_mask(area, ground, [turn.home], 2 * turn.ai.town.plaza_tiles)
+    if turn.has_cover:
+        # A tower hits a building of which any tile is in its range.
+        free &= ~turn.tower_cover[area]
     fits = _fits(free, side) if is_granary else _fits(free, side) & _fits(lanes, side + 2 * lane)
     found = marked_tiles(fits, area)
     return turn.safe(found.compress(distances(found, near) <= tiles))

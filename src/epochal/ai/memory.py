@@ -50,6 +50,15 @@ class PlannedGate(StoredModel):
     """The direction from it towards the town, as a step of one tile."""
 
 
+class Ambush(StoredModel):
+    """A place where an enemy that it did not see has killed its citizens."""
+
+    at: Position
+    tick: Number
+    """When it last happened."""
+    times: Number = 1
+
+
 class AiNotes(StoredModel):
     """The part of the memory that is not arrays: plans, counters and timers."""
 
@@ -79,6 +88,7 @@ class AiNotes(StoredModel):
     aircraft_seen: Number = 0
     """The most armed enemy aircraft that it has known of at once."""
     cast_tick: Number = 0
+    ambushes: list[Ambush] = []
     scouts_lost_at: list[Position] = []
     scouts: list[Number] = []
     scouts_trained: Number = 0
@@ -159,6 +169,7 @@ class AiMemory:
             *notes.wall,
             *(each.position for each in notes.gates),
             *notes.scouts_lost_at,
+            *(each.at for each in notes.ambushes),
             *(position for each in notes.waves for position in (each.goal, each.via)),
         ]
         is_valid = all(0 <= each[0] < size[0] and 0 <= each[1] < size[1] for each in positions if each)

@@ -91,6 +91,7 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
         yield from () if turn.notes.aircraft_seen else anti_air
     if army.is_arming:
         yield from recruiter.request_guard(army.guard)
+        yield from recruiter.request_siege_for_home()
         yield from fortifying.request_house(turn)
 
     # Growth.

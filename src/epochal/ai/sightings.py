@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from epochal.ai.geometry import Records, beyond, on_map, position_of
+from epochal.ai.geometry import Records, beyond, distance, on_map, position_of, within
+from epochal.ai.memory import Ambush
 from epochal.ai.turn import Turn, in_cells, is_in, joined, without
 from epochal.sim.kernel.constants import NATURE, TICKS_PER_S
 from epochal.sim.kernel.enums import EntityKind, Task
@@ -13,6 +14,7 @@ UNSEEN_SHOOTER_TILES = 4
 """An unseen attacker is taken to stand this far beyond its victim, as seen from home."""
 SCOUT_LOSSES_KEPT = 8
 GUESSES_MAX = 64
+AMBUSHES_KEPT = 8
 
 
 def update_sightings(turn: Turn) -> None:
@@ -47,6 +49,7 @@ def _unseen_attackers(turn: Turn, seen: Records, old: Records) -> Records:
     hit = hit.compress(~is_in(hit["attacker"], known))
     hit = hit.take(np.unique(hit["attacker"], return_index=True)[1][:GUESSES_MAX])
     killed = _killed_unseen(turn, seen)[:GUESSES_MAX]
+    _note_ambushes(turn, killed)
     enemy = next((each for each in sorted(turn.view.undefeated) if turn.view.enemies >> each & 1), 0)
     counts = turn.notes.enemy_types
     usual = (
@@ -65,6 +68,21 @@ def _unseen_attackers(turn: Turn, seen: Records, old: Records) -> Records:
     for guess, victim in zip(guessed, victims, strict=True):
         guess["x"], guess["y"] = on_map(beyond(position_of(victim), turn.home, UNSEEN_SHOOTER_TILES), turn.view.size)
     return guessed
+
+
+def _note_ambushes(turn: Turn, killed: Records) -> None:
+    """Count the separate times that citizens died at each place. One is forgotten once its soldiers stand there."""
+    notes, settings = turn.notes, turn.ai.fighting
+    notes.ambushes = [
+        each for each in notes.ambushes if not len(within(turn.soldiers, each.at, settings.crowd_tiles // 2))
+    ]
+    for position in map(position_of, killed[:AMBUSHES_KEPT]):
+        known = next((each for each in notes.ambushes if distance(each.at, position) <= settings.crowd_tiles), None)
+        if known is None:
+            notes.ambushes = [*notes.ambushes, Ambush(at=position, tick=turn.tick)][-AMBUSHES_KEPT:]
+        else:
+            known.times += turn.seconds_since(known.tick) > settings.danger_s
+            known.tick = turn.tick
 
 
 def _killed_unseen(turn: Turn, seen: Records) -> Records:

@@ -228,19 +228,29 @@ class Turn:
     def hazards(self) -> list[tuple[int, int, int]]:
         return self.view.hazards()
 
+    @cached_property
+    def ambushes(self) -> list[Position]:
+        """The places where unseen enemies keep killing its citizens. Each new death keeps them away for longer."""
+        step_s = self.ai.fighting.raid_s
+        return [
+            each.at for each in self.notes.ambushes if self.seconds_since(each.tick) < step_s * (each.times - 1) ** 2
+        ]
+
     @property
     def has_cover(self) -> bool:
         """Whether `tower_cover` has any tile."""
-        return bool(len(self.enemy_towers) or self.hazards)
+        return bool(len(self.enemy_towers) or self.hazards or self.ambushes)
 
     @cached_property
     def tower_cover(self) -> Mask:
-        """The tiles that enemy towers can shoot at, with a margin. A volcano or a storm counts as a tower."""
+        """The tiles that enemy towers can shoot at, with a margin. A calamity or an ambush counts as a tower."""
         cover = np.zeros(self.memory.ground.shape, bool)
         for x, y, number in self.enemy_towers[["x", "y", "type"]].tolist():
             mark_disc(cover, (x, y), int(self.catalogue.range_tiles[number]) + TOWER_MARGIN_TILES)
         for x, y, tiles in self.hazards:
             mark_disc(cover, (x, y), tiles + TOWER_MARGIN_TILES)
+        for position in self.ambushes:
+            mark_disc(cover, position, self.ai.fighting.crowd_tiles)
         return cover
 
     def are_safe(self, records: Records) -> Mask:

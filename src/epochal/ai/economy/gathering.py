@@ -52,7 +52,7 @@ def employ_citizens(turn: Turn) -> None:
             assigner.rebalance(assigner.shorten_walks(working))
         if len(exposed := without(jobless, turn.beyond_towers(jobless))):
             turn.go("move", exposed, safe_ground(turn, middle(exposed)))
-        elif not len(turn.threats) and not turn.notes.scouts and assigner.lacks_sites():
+        elif not (len(turn.threats) or turn.ambushes or turn.notes.scouts) and assigner.lacks_sites():
             _prospect(turn, jobless, free)
 
 

@@ -8,7 +8,7 @@ from epochal.ai.budget import PurchaseRequest, affordable
 from epochal.ai.catalogue import MILLISECONDS, zero_price
 from epochal.ai.construction import request_building
 from epochal.ai.economy.expansion import citizens_wanted, remote_work_position
-from epochal.ai.economy.resource_sites import FOOD, gatherers, worksites
+from epochal.ai.economy.resource_sites import FOOD, forage_at_home, gatherers
 from epochal.ai.production import RESEARCH_QUEUE_LIMIT, is_advancing, request_research
 from epochal.ai.turn import Turn, ids
 from epochal.data.schema import Research
@@ -39,8 +39,7 @@ def reserve_food_for_farming(turn: Turn) -> PurchaseRequest | None:
     epochs = min(farms, default=0) - turn.view.epoch - is_advancing(turn)
     if epochs <= 0 or _is_last_epoch(turn) or turn.seconds_since(0) < turn.level.first_epoch_s:
         return None
-    economy, sites, price = turn.ai.economy, worksites(turn, FOOD), zero_price()
-    patches = sites.compress(sites["job"] == Job.FORAGE)
+    economy, patches, price = turn.ai.economy, forage_at_home(turn), zero_price()
     amounts = turn.view.amounts(patches["x"], patches["y"])
     left = int(np.where(amounts, amounts, economy.unseen_food).sum()) + turn.view.stock()[FOOD]
     price[FOOD] = turn.view.advance_price()[FOOD] * epochs * economy.famine_percent // 100

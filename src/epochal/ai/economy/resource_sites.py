@@ -60,6 +60,15 @@ def worksites(turn: Turn, resource: int) -> Records:
     return turn.safe(sites.compress(sites["haul_tiles"] <= least_tiles + turn.ai.economy.far_tiles // 2))
 
 
+def forage_at_home(turn: Turn) -> Records:
+    """The known forage patches on its own land. Those that a raid or a tower keeps it from for now count too."""
+    is_forage = (turn.memory.ground == SITES[Job.FORAGE].value) & adjacent_to(turn.memory.reach)
+    patches = _outside_enemy_land(turn, marked_tiles(is_forage))
+    if not (len(patches) and len(turn.towns)):
+        return patches
+    return patches.compress(distances_to_nearest(patches, turn.towns) <= turn.ai.economy.far_tiles * 3 // 4)
+
+
 def fixed_sites(turn: Turn, job: Job, areas: list[GridWindow]) -> Records:
     """The trees, mines or forage patches of a job, in the first of the areas that has room."""
     stats = turn.catalogue.stats

@@ -13,6 +13,7 @@ from epochal.sim.kernel.enums import EntityKind
 
 CITIZENS_PER_BUILDER = 2
 CREW_MIN = 3
+SURE_RATIO = 2
 KILL_MS = 1500
 """What each builder adds to the time that citizens need, as the work slows with each death."""
 
@@ -105,10 +106,10 @@ def _pull_down(turn: Turn, reserve: Records, towers: Records) -> bool:
     citizens = within(turn.citizens, position, 2 * turn.ai.fighting.town_tiles)
     target = nearest(towers, position)
     is_begun = bool(is_in(np.concatenate([reserve["target"], citizens["target"]]), target["id"]).any())
-    for helpers, needed in (
-        (citizens[:0], turn.ai.fighting.tower_odds_percent),
-        (citizens, turn.ai.fighting.militia_odds_percent),
-    ):
+    # A storm costs more than the tower did, so unless the tower shoots at its first town, it waits for a sure one.
+    settings, is_pressing = turn.ai.fighting, len(covering(turn, target, [turn.home], 1)) > 0
+    attempts = [(citizens[:0], settings.tower_odds_percent * (1 if is_pressing else SURE_RATIO))]
+    for helpers, needed in attempts + [(citizens, settings.militia_odds_percent)] * is_pressing:
         if turn.odds_percent(joined(reserve, helpers), foes) >= (100 if is_begun else needed):
             _attack_weakest(turn, reserve, target)
             _attack_weakest(turn, turn.take(helpers), target)

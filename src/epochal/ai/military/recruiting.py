@@ -8,6 +8,8 @@ import numpy as np
 from epochal.ai.budget import PurchaseRequest, affordable
 from epochal.ai.construction import producer_count, request_producer, request_trained
 from epochal.ai.military.enemy_army import opposition
+from epochal.ai.military.intruders import intruding
+from epochal.ai.military.sieges import outranging
 from epochal.ai.military.unit_choice import best_siege
 from epochal.ai.production import owned_count, population_room, producers_of, queued_count, request_units
 from epochal.ai.turn import Turn, ids
@@ -41,6 +43,8 @@ class Recruiter:
         stock, plenty = turn.view.stock(), 2 if urgent else turn.ai.town.soldiers_per_workshop
         if not urgent and any(affordable(stock, turn.catalogue.price(each), 1) for each in chosen):
             return
+        if all(self._is_out_of_reach(each) for each in chosen):
+            plenty = 1
         for other in ready:
             if other not in chosen and affordable(stock, turn.catalogue.price(other), plenty) == plenty:
                 yield replace(request_units(turn, other, lacking), planned=0)
@@ -59,8 +63,8 @@ class Recruiter:
             and len(turn.citizens) >= turn.ai.economy.citizens_per_town * (favourites.index(lacking[0]) + 2) // 2
         ):
             yield from request_producer(turn, lacking[0])
-        elif is_slow and 0 < buildings < self._supportable_buildings() and self._are_producers_busy():
-            yield from request_producer(turn, favourites[0])
+        elif is_slow and 0 < buildings < self._supportable_buildings() and (busy := self._busy_favourites()):
+            yield from request_producer(turn, busy[0])
 
     def request_counter_building(self) -> Iterator[PurchaseRequest]:
         """Request the building for the best type, if it has none. Against some enemies no other is of any use."""
@@ -95,8 +99,10 @@ class Recruiter:
         lacking = min(wanted, left, turn.level.workshops_max) - producer_count(turn, favourites)
         # Each change of type would otherwise bring a whole new set of buildings.
         lacking = min(lacking, wanted * 3 // 2 - producer_count(turn, turn.notes.ranking))
-        if (lacking > 0 and self._are_producers_busy()) or not producer_count(turn, favourites):
-            fewest = min(favourites, key=lambda each: producer_count(turn, [each]))
+        short_of = self._busy_favourites() if lacking > 0 else []
+        if short_of or not producer_count(turn, favourites):
+            short_of += [each for each in favourites if not producer_count(turn, [each])]
+            fewest = min(short_of, key=lambda each: producer_count(turn, [each]))
             yield from request_producer(turn, fewest, min(max(lacking, 1), turn.ai.town.foundations_per_turn))
 
     def request_siege(self) -> Iterator[PurchaseRequest]:
@@ -118,12 +124,30 @@ class Recruiter:
             ):
                 yield from request_producer(turn, siege)
 
-    def _are_producers_busy(self) -> bool:
+    def request_siege_for_home(self) -> Iterator[PurchaseRequest]:
+        """Request siege weapons against enemy towers in its town."""
         turn = self._turn
-        producers = turn.finished_of(
-            tuple(producer for each in turn.notes.favourites for producer in turn.catalogue.producers(each))
-        )
-        return sum(each in turn.queued_ms for each in ids(producers)) * 100 >= len(producers) * BUSY_PERCENT
+        lacking = turn.ai.recruiting.wall_siege_units - owned_count(turn, turn.catalogue.is_siege)
+        towers = intruding(turn, turn.enemy_towers)
+        if lacking > 0 and len(towers) and not len(outranging(turn, turn.soldiers, towers)):
+            yield from request_trained(turn, best_siege(turn), lacking)
+
+    def _busy_favourites(self) -> list[int]:
+        """The favourite types whose buildings are at work, so that another would be of use."""
+        turn, busy = self._turn, []
+        for favourite in turn.notes.favourites:
+            producers = ids(turn.finished_of(tuple(turn.catalogue.producers(favourite))))
+            if (
+                len(producers)
+                and sum(each in turn.queued_ms for each in producers) * 100 >= len(producers) * BUSY_PERCENT
+            ):
+                busy.append(favourite)
+        return busy
+
+    def _is_out_of_reach(self, number: int) -> bool:
+        """Whether the type costs a resource that it has run out of and has nowhere to gather."""
+        turn = self._turn
+        return bool((turn.catalogue.price(number) > turn.view.stock())[turn.notes.missing].any())
 
     def _supportable_buildings(self) -> int:
         """As many as the citizens keep busy whom the training of more citizens does not."""
