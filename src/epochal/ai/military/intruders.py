@@ -89,7 +89,7 @@ def _is_too_late(turn: Turn, tower: Records, builders: Records, citizens: Record
     catalogue, position = turn.catalogue, position_of(tower)
     if not (crew := len(within(builders, position, 2))):
         return False
-    left_ms = catalogue.time_ms(tower["type"]) * int(tower["max_hp"] - tower["hp"]) // int(tower["max_hp"]) // crew
+    left_ms = catalogue.time_ms(int(tower["type"])) * int(tower["max_hp"] - tower["hp"]) // int(tower["max_hp"]) // crew
     step = int(catalogue.stats["speed"][citizens["type"][0]]) * TICKS_PER_S
     tiles = int(distances(nearest(citizens, position, crew), position).max()) - SHOOTER_RANGE_TILES
     return left_ms < MILLISECONDS * tiles * TILE // max(step, 1) + crew * KILL_MS

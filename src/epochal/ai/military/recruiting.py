@@ -63,8 +63,10 @@ class Recruiter:
             and len(turn.citizens) >= turn.ai.economy.citizens_per_town * (favourites.index(lacking[0]) + 2) // 2
         ):
             yield from request_producer(turn, lacking[0])
-        elif is_slow and 0 < buildings < self._supportable_buildings() and (busy := self._busy_favourites()):
+        elif is_slow and 0 < buildings < self._supportable_buildings() and (busy := self._busy(favourites)):
             yield from request_producer(turn, busy[0])
+        elif is_slow:
+            yield from self._request_building_for_unused_stock()
 
     def request_counter_building(self) -> Iterator[PurchaseRequest]:
         """Request the building for the best type, if it has none. Against some enemies no other is of any use."""
@@ -99,7 +101,7 @@ class Recruiter:
         lacking = min(wanted, left, turn.level.workshops_max) - producer_count(turn, favourites)
         # Each change of type would otherwise bring a whole new set of buildings.
         lacking = min(lacking, wanted * 3 // 2 - producer_count(turn, turn.notes.ranking))
-        short_of = self._busy_favourites() if lacking > 0 else []
+        short_of = self._busy(favourites) if lacking > 0 else []
         if short_of or not producer_count(turn, favourites):
             short_of += [each for each in favourites if not producer_count(turn, [each])]
             fewest = min(short_of, key=lambda each: producer_count(turn, [each]))
@@ -132,16 +134,27 @@ class Recruiter:
         if lacking > 0 and len(towers) and not len(outranging(turn, turn.soldiers, towers)):
             yield from request_trained(turn, best_siege(turn), lacking)
 
-    def _busy_favourites(self) -> list[int]:
-        """The favourite types whose buildings are at work, so that another would be of use."""
+    def _request_building_for_unused_stock(self) -> Iterator[PurchaseRequest]:
+        """While its favourite types wait for a scarce resource, build for the best type that the others pay for."""
+        turn, stock = self._turn, self._turn.view.stock()
+        for number in turn.notes.ranking:
+            buildings = producer_count(turn, [number])
+            plenty = turn.ai.town.soldiers_per_workshop * (buildings + 1) // 2
+            if affordable(stock, turn.catalogue.price(number), plenty) == plenty:
+                if 0 < buildings < self._supportable_buildings() and self._busy([number]):
+                    yield from request_producer(turn, number)
+                return
+
+    def _busy(self, types: list[int]) -> list[int]:
+        """The types whose buildings are at work, so that another would be of use."""
         turn, busy = self._turn, []
-        for favourite in turn.notes.favourites:
-            producers = ids(turn.finished_of(tuple(turn.catalogue.producers(favourite))))
+        for number in types:
+            producers = ids(turn.finished_of(tuple(turn.catalogue.producers(number))))
             if (
                 len(producers)
                 and sum(each in turn.queued_ms for each in producers) * 100 >= len(producers) * BUSY_PERCENT
             ):
-                busy.append(favourite)
+                busy.append(number)
         return busy
 
     def _is_out_of_reach(self, number: int) -> bool:
