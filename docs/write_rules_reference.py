@@ -51,6 +51,8 @@ SECTIONS = {
     "`maps.outlying.NAME`": maps.OutlyingDeposit,
     "`maps.resources.NAME`": maps.ResourceLevel,
     "`ai.easy`, `ai.normal` and `ai.hard`": ai.AiLevel,
+    "`ai.openings`": ai.AiOpenings,
+    "`ai.openings.NAME`": ai.AiOpening,
     "`ai.economy`": ai.AiEconomy,
     "`ai.town`": ai.AiTown,
     "`ai.scouting`": ai.AiScouting,

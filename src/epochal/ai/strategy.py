@@ -1,20 +1,23 @@
 """The choices in which computer players may differ."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from epochal.ai.budget import PurchaseRequest
+from epochal.ai.economy.research import request_advance
 from epochal.ai.geometry import Records
 from epochal.ai.military import attack, staging
 from epochal.ai.military.unit_choice import update_ranking
+from epochal.ai.military.wall_building import request_wall
 from epochal.ai.purchases import purchase_requests
 from epochal.ai.turn import Turn
+from epochal.sim.kernel.enums import EntityRole
 
 
 class Strategy:
     """What a computer player trains, buys and attacks with. The league's opponents replace parts of it."""
 
-    def __init__(self, *, attacks: bool = True) -> None:
-        self._attacks = attacks
+    attacks = True
 
     def choose_types(self, turn: Turn) -> None:
         """Set `notes.ranking` and `notes.favourites`."""
@@ -28,6 +31,25 @@ class Strategy:
         """Give orders to the waves, and to the reserve that the defence does not need."""
         if len(reserve) and turn.is_due(turn.ai.fighting.orders_s):
             gathered = staging.muster(turn, reserve) if len(turn.citizens) else reserve
-            if self._attacks and turn.view.has_enemies and not is_outmatched:
+            if self.attacks and turn.view.has_enemies and not is_outmatched:
                 staging.launch_waves(turn, gathered)
         attack.update_waves(turn)
+
+
+class Builder(Strategy):
+    """Never attacks. It advances to the epoch of walls, and builds its wall, before all else."""
+
+    attacks = False
+    citizens_per_epoch = 11
+    """It trains this many in each epoch before it saves for the next."""
+
+    def purchases(self, turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRequest]:
+        requests = super().purchases(turn, is_outmatched=is_outmatched)
+        citizens = self.citizens_per_epoch * (turn.view.epoch + 1)
+        if is_outmatched or not turn.view.has_enemies:
+            return requests
+        if turn.catalogue.building(EntityRole.WALL):
+            return chain(request_wall(turn), requests)
+        if len(turn.citizens) >= citizens and turn.seconds_since(turn.notes.epoch_tick) >= turn.level.first_epoch_s:
+            return chain(request_advance(turn, [], is_urgent=True), requests)
+        return requests

@@ -51,6 +51,6 @@ class ComputerPlayers:
 def _create_player(ai: AiRules, level: str, number: int, size: list[int]) -> "ComputerPlayer":
     # Imported here because SciPy is slow to import.
     from epochal.ai.player import ComputerPlayer
-    from epochal.ai.strategy import Strategy
+    from epochal.ai.strategy import Builder, Strategy
 
-    return ComputerPlayer(ai, ai.level(level), number, size, Strategy(attacks=level != "builder"))
+    return ComputerPlayer(ai, ai.level(level), number, size, Builder() if level == "builder" else Strategy())

@@ -16,15 +16,15 @@ def computer_game(terrain, levels):
 
 
 GAMES = {
-    "battle": (workloads.battle(1000), 60, "fed8ecfee3c38f0e"),
-    "combined battle": (workloads.combined_battle(1000), 60, "f0e1771231228767"),
-    "economy": (workloads.economy(300), 240, "c2704abd076f6d17"),
-    "march": (workloads.march(500), 240, "056c3bd0a217da1b"),
-    "two computer players": (computer_game("plains", ["hard", "easy"]), 1200, "a7b4051d6a67f1f1"),
+    "battle": (workloads.battle(1000), 60, "14965c4f08d2b1c6"),
+    "combined battle": (workloads.combined_battle(1000), 60, "3d756e200ca800d7"),
+    "economy": (workloads.economy(300), 240, "4cd5e8877b49f3fb"),
+    "march": (workloads.march(500), 240, "c6c8ee63b83c8284"),
+    "two computer players": (computer_game("plains", ["hard", "easy"]), 1200, "fa0994943c6f9a6d"),
     "four computer players": (
         computer_game("highlands", ["hard", "normal", "easy", "builder"]),
         900,
-        "014c6538a907b70f",
+        "5e7455d460a8133d",
     ),
 }
 
