@@ -1,6 +1,6 @@
 """What a computer player may know and spend, and that its games can be saved and replayed.
 
-What it does is in `scenarios/ai/`, and how well in `benchmarks/ai/`.
+What it does is in `scenarios/ai/`, and `epochal league` and `benchmarks/ai/` measure how well.
 """
 
 import re
