@@ -179,7 +179,7 @@ def _random_command(generator):
             },
             {"do": "build", "units": workers, "type": "Farm", "at": [home_x + pick([-2, 2]), 25]},
             {"do": "build", "units": workers, "type": "Gate - Copper", "at": [wall_x, generator.uniform(11, 21)]},
-            {"do": pick(["lock", "unlock", "advance", "cancel"]), "units": town},
+            {"do": pick(["lock", "unlock", "advance", "cancel", "repeat", "stop_repeating"]), "units": town},
             {
                 "do": "train",
                 "units": town,

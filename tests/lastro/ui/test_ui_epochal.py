@@ -83,7 +83,7 @@ def test_every_screen_passes_outside_a_workspace_and_without_opengl(original_hud
         ("clock/faster", {"to": "selection", "edges": [190, 120, 26, 26]}, "selection/faster", {"parent"}),
         ("map/army", {"text": "Navy"}, "map/army", {"text"}),
         ("menu/load", {"hotkey": "O"}, "menu/load", {"hotkey"}),
-        ("menu/quit", {"edges": [36, 424, "from_end 36", 44]}, "menu/quit", {"misplaced"}),
+        ("menu/quit", {"edges": [174, 424, 130, 44]}, "menu/quit", {"misplaced"}),
         ("clock/slower", {"edges": [90, 5, 26, 26]}, "clock/slower", {"misplaced", "overlap"}),
         ("clock/options", {"edges": [232, 5, 62, 26]}, "clock/options", {"misplaced", "off_screen"}),
         ("menu/motto", {"font": "banner"}, "menu/motto", {"clipped"}),
