@@ -39,6 +39,11 @@ def to_microseconds(seconds: float) -> int:
     return round(seconds * SECOND_US)
 
 
+def research_time_us(rules: GameRules, listed_s: float) -> int:
+    """The time that a research, an advance or an improvement takes under the game's tuning."""
+    return to_microseconds(listed_s * rules.economy.research_time_factor)
+
+
 def to_ticks(seconds: float) -> int:
     return round(seconds * TICKS_PER_S)
 

@@ -18,7 +18,6 @@ from epochal.sim.economy.availability import (
     epoch_name,
     has_room_for,
     queued_items,
-    research_time_us,
 )
 from epochal.sim.economy.improvements import enqueue_improvement, next_level, queued_improvements
 from epochal.sim.economy.payments import pay, times_affordable
@@ -32,6 +31,7 @@ from epochal.sim.kernel.traits import Trait
 from epochal.sim.orders.destinations import most_common
 from epochal.sim.python_state import ProductionItem, ProductionQueue, RallyPoint
 from epochal.sim.rejection import WORLD_FULL, RejectedError
+from epochal.sim.rulebook import research_time_us
 from epochal.sim.state import GameState
 
 QUEUE_MAX = 1000
@@ -71,7 +71,7 @@ def research(state: GameState, command: ChoiceCommand, selected: Integers) -> No
     producers = _producers(state, selected, wanted.researched_at, f"{name} is researched", 1)
     check_research(state, player, name)
     pay(state, player, wanted.cost.amounts())
-    time_us = research_time_us(state, wanted.time_s)
+    time_us = research_time_us(state.rules, wanted.time_s)
     _enqueue_all(
         state, producers, ProductionItem(kind="research", name=name, paid=wanted.cost.amounts(), time_us=time_us), 1
     )
@@ -95,7 +95,7 @@ def advance(state: GameState, command: SimpleCommand, selected: Integers) -> Non
     check_advance(state, player)
     pay(state, player, paid := advance_price(state, player))
     name = epoch_name(state, state.world.players[player].epoch + 1)
-    time_us = research_time_us(state, state.rules.epochs[name].time_s)
+    time_us = research_time_us(state.rules, state.rules.epochs[name].time_s)
     _enqueue_all(state, producers, ProductionItem(kind="epoch", name=name, paid=paid, time_us=time_us), 1)
 
 

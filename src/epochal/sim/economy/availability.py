@@ -8,7 +8,7 @@ from epochal.data.objects import Purchase
 from epochal.sim.derived_state import finished_buildings
 from epochal.sim.python_state import ProductionItem
 from epochal.sim.rejection import RejectedError
-from epochal.sim.rulebook import scaled_price, to_microseconds
+from epochal.sim.rulebook import scaled_price
 from epochal.sim.state import GameState
 
 
@@ -58,11 +58,6 @@ def advance_price(state: GameState, player: int) -> list[int]:
     )
     epoch = state.rules.epochs[epoch_name(state, state.world.players[player].epoch + 1)]
     return scaled_price(epoch.cost.amounts(), advancing.cost_factor, discount)
-
-
-def research_time_us(state: GameState, listed_s: float) -> int:
-    """The time that a research, an advance or an improvement takes under the game's tuning."""
-    return to_microseconds(listed_s * state.rules.economy.research_time_factor)
 
 
 def has_room_for(state: GameState, player: int, name: str) -> bool:

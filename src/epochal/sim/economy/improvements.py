@@ -4,12 +4,12 @@ from typing import cast
 
 from epochal.data.customisation import Attribute
 from epochal.sim.derived_state import refresh_stats
-from epochal.sim.economy.availability import latest_type, research_time_us
+from epochal.sim.economy.availability import latest_type
 from epochal.sim.economy.production import enqueue, finish_first
 from epochal.sim.kernel.constants import INT32_MAX
 from epochal.sim.python_state import ProductionItem, ProductionQueue
 from epochal.sim.rejection import RejectedError
-from epochal.sim.rulebook import scaled_price
+from epochal.sim.rulebook import research_time_us, scaled_price
 from epochal.sim.state import GameState
 from epochal.sim.type_stats import PRICE_MAX
 
@@ -42,7 +42,7 @@ def next_level(state: GameState, player: int, type_name: str, attribute: Attribu
         raise RejectedError(f"that takes {improvement.points} points, and {type_name} has {max(left, 0)} left")
     factors = [improvement.price_factor, *[rules.level_price_factor] * level]
     paid = [min(each, PRICE_MAX) for each in scaled_price(state.stats(player, type_name).cost, *factors)]
-    time_us = min(research_time_us(state, improvement.time_s * rules.level_time_factor**level), INT32_MAX)
+    time_us = min(research_time_us(state.rules, improvement.time_s * rules.level_time_factor**level), INT32_MAX)
     return ProductionItem(kind="improvement", name=attribute, paid=paid, time_us=time_us)
 
 

@@ -11,6 +11,7 @@ from epochal.sim.economy import availability
 from epochal.sim.economy.payments import check_price
 from epochal.sim.kernel.constants import SECOND_US
 from epochal.sim.rejection import RejectedError
+from epochal.sim.rulebook import research_time_us
 from epochal.sim.state import GameState
 
 
@@ -69,7 +70,7 @@ class ProductionMenu:
             name = availability.epoch_name(self._state, self._epoch + 1)
             price = availability.advance_price(self._state, self._player)
             reason = self._reason(price, availability.check_advance)
-            time_s = availability.research_time_us(self._state, self._rules.epochs[name].time_s) / SECOND_US
+            time_s = research_time_us(self._rules, self._rules.epochs[name].time_s) / SECOND_US
             yield False, ProductionOption("advance", name, tuple(price), time_s, "A", reason)
 
     def _is_current_or_next_epoch(self, kind: Purchase) -> bool:
@@ -91,7 +92,7 @@ class ProductionMenu:
     ) -> tuple[bool, ProductionOption]:
         profile = self._profiles.of(name, self._player) if verb == "train" or getattr(kind, "attack_hp", 0) else None
         if verb == "research":
-            time_us = availability.research_time_us(self._state, kind.time_s)
+            time_us = research_time_us(self._rules, kind.time_s)
         else:
             time_us = self._state.stats(self._player, name).build_us
         option = ProductionOption(verb, name, tuple(price), time_us / SECOND_US, kind.hotkey, reason, profile)
