@@ -97,19 +97,22 @@ def _is_too_late(turn: Turn, tower: Records, builders: Records, citizens: Record
 
 def _pull_down(turn: Turn, reserve: Records, towers: Records) -> bool:
     """Out-range the nearest tower, or storm it with soldiers and citizens. Returns whether it does either."""
-    position = position_of(nearest(towers, turn.home)[0])
+    target = nearest(towers, turn.home)
+    position = position_of(target[0])
     guards = covering(turn, turn.enemy_towers, [position], 1)
     if len(gunners := outranging(turn, reserve, guards)):
         bombard(turn, reserve, gunners, towers)
         return True
     foes = joined(guards, within(turn.threats, position, turn.ai.fighting.danger_tiles))
     citizens = within(turn.citizens, position, 2 * turn.ai.fighting.town_tiles)
-    target = nearest(towers, position)
     is_begun = bool(is_in(np.concatenate([reserve["target"], citizens["target"]]), target["id"]).any())
     # A storm costs more than the tower did, so unless the tower shoots at its first town, it waits for a sure one.
     settings, is_pressing = turn.ai.fighting, len(covering(turn, target, [turn.home], 1)) > 0
-    attempts = [(citizens[:0], settings.tower_odds_percent * (1 if is_pressing else SURE_RATIO))]
-    for helpers, needed in attempts + [(citizens, settings.militia_odds_percent)] * is_pressing:
+    if is_pressing:
+        attempts = [(citizens[:0], settings.tower_odds_percent), (citizens, settings.militia_odds_percent)]
+    else:
+        attempts = [(citizens[:0], settings.tower_odds_percent * SURE_RATIO)]
+    for helpers, needed in attempts:
         if turn.odds_percent(joined(reserve, helpers), foes) >= (100 if is_begun else needed):
             _attack_weakest(turn, reserve, target)
             _attack_weakest(turn, turn.take(helpers), target)
