@@ -9,14 +9,17 @@ from epochal.ai.geometry import (
     Records,
     adjacent_to,
     distances,
+    mark_disc,
     marked_tiles,
     nearest,
     position_of,
+    sample,
     values_at,
     window,
 )
 from epochal.ai.ground import SEA_GROUND, GroundKind, footprint, is_walkable
-from epochal.ai.turn import Turn
+from epochal.ai.turn import TOWER_MARGIN_TILES, Turn
+from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.traits import are_in
 from epochal.sim.maps.grids import Mask, dilated, label_components
@@ -63,9 +66,20 @@ def _plots(turn: Turn, number: int, near: Position, tiles: int) -> Records:
     if turn.has_cover:
         # A tower hits a building of which any tile is in its range.
         free &= ~turn.tower_cover[area]
+    if turn.notes.builders_tick and not catalogue.is_tower[number]:
+        free &= ~_covered_by_builders(turn)[area]
     fits = _fits(free, side) if is_granary else _fits(free, side) & _fits(lanes, side + 2 * lane)
     found = marked_tiles(fits, area)
     return turn.safe(found.compress(distances(found, near) <= tiles))
+
+
+def _covered_by_builders(turn: Turn) -> Mask:
+    """The tiles that a tower would reach if it stood where an enemy's citizens were lately seen."""
+    covered, citizens = np.zeros_like(turn.memory.reach), turn.of(turn.enemies, turn.catalogue.is_citizen)
+    tiles = int(turn.catalogue.range_tiles[turn.catalogue.building(EntityRole.TOWER)]) + TOWER_MARGIN_TILES
+    for each in sample(citizens.compress(turn.tick - citizens["tick"] <= turn.ai.fighting.raid_s * TICKS_PER_S), 8):
+        mark_disc(covered, position_of(each), tiles)
+    return covered
 
 
 def _shore_plot(turn: Turn, number: int, near: Position) -> Position | None:

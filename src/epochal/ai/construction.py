@@ -9,7 +9,7 @@ from epochal.ai.catalogue import MILLISECONDS
 from epochal.ai.geometry import Position, Records, position_of, tile_centre, values_at
 from epochal.ai.ground import GroundKind, footprint
 from epochal.ai.perception import mark_foundation, update_reach
-from epochal.ai.production import request_units
+from epochal.ai.production import request_units, usable
 from epochal.ai.turn import Turn, ids, is_in
 from epochal.sim.commands.schema import BuildCommand, SimpleCommand
 from epochal.sim.kernel.enums import EntityRole
@@ -47,7 +47,7 @@ def request_producer(turn: Turn, unit: int, count: int = 1) -> Iterator[Purchase
 def producer_count(turn: Turn, units: list[int]) -> int:
     """Its usable buildings that train any of these types, unfinished ones too."""
     types = [producer for each in units for producer in turn.catalogue.producers(each)]
-    return len(turn.beyond_towers(turn.of_types(turn.buildings, types)))
+    return len(usable(turn, turn.of_types(turn.buildings, types)))
 
 
 def request_buildings_at(turn: Turn, number: int, positions: list[Position], planned: int) -> PurchaseRequest:

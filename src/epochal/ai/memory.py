@@ -9,10 +9,10 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.ai.geometry import Position, Records
+from epochal.ai.geometry import Position, Records, as_records, middle
 from epochal.data.ai import Opening
 from epochal.data.fields import RESOURCES
-from epochal.sim.kernel.constants import INT32_MAX, OWNERS
+from epochal.sim.kernel.constants import INT32_MAX, MAP_TILES_MAX, OWNERS
 from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.maps.grids import Mask
 from epochal.sim.python_state import Number, StoredModel
@@ -59,6 +59,25 @@ class Ambush(StoredModel):
     times: Number = 1
 
 
+class HiddenTower(StoredModel):
+    """An enemy tower that has shot at its citizens or buildings, and that it has not seen."""
+
+    victim: Position
+    """Where it last hit something."""
+    spots: list[Position]
+    """Where it may stand."""
+    range_tiles: Number
+    tick: Number
+    """When it last fired."""
+    lookout: Number = 0
+    """The soldier who was last sent to find it."""
+    lookout_tick: Number = 0
+
+    @property
+    def likeliest(self) -> Position:
+        return middle(as_records(self.spots))
+
+
 class AiNotes(StoredModel):
     """The part of the memory that is not arrays: plans, counters and timers."""
 
@@ -89,6 +108,9 @@ class AiNotes(StoredModel):
     """The most armed enemy aircraft that it has known of at once."""
     cast_tick: Number = 0
     ambushes: list[Ambush] = []
+    hidden_towers: list[HiddenTower] = []
+    builders_tick: Number = 0
+    """When it last saw an enemy's citizens in its town."""
     scouts_lost_at: list[Position] = []
     scouts: list[Number] = []
     scouts_trained: Number = 0
@@ -170,10 +192,12 @@ class AiMemory:
             *(each.position for each in notes.gates),
             *notes.scouts_lost_at,
             *(each.at for each in notes.ambushes),
+            *(position for each in notes.hidden_towers for position in (each.victim, *each.spots)),
             *(position for each in notes.waves for position in (each.goal, each.via)),
         ]
         is_valid = all(0 <= each[0] < size[0] and 0 <= each[1] < size[1] for each in positions if each)
         is_valid &= all(abs(gate.inwards[0]) + abs(gate.inwards[1]) == 1 for gate in notes.gates)
+        is_valid &= all(each.spots and each.range_tiles <= MAP_TILES_MAX for each in notes.hidden_towers)
         is_valid &= all(each < type_count for each in (*notes.ranking, *notes.favourites, *notes.enemy_types))
         for records in (memory.sightings, memory.buildings, memory.civilians):
             bounds = {"x": size[0], "y": size[1], "type": type_count, "player": OWNERS, "kind": len(EntityKind)}

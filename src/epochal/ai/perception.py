@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from epochal.ai.geometry import Position, middle, nearest, position_of, values_at
+from epochal.ai.geometry import Position, Records, middle, nearest, position_of, values_at
 from epochal.ai.ground import BARE_GROUND, SITES, GroundKind, footprint, is_walkable
 from epochal.ai.memory import CELL_TILES
 from epochal.ai.sightings import update_sightings
@@ -16,9 +16,9 @@ UNSEEN_ID = -2
 
 def observe(turn: Turn) -> None:
     notes = turn.notes
-    _update_own_buildings(turn)
+    lost_buildings = _update_own_buildings(turn)
     _update_ground(turn)
-    update_sightings(turn)
+    update_sightings(turn, lost_buildings)
     has_moved = _update_home(turn)
     if has_moved or turn.is_due(turn.ai.scouting.reach_s):
         update_reach(turn)
@@ -45,17 +45,22 @@ def _ground_of(turn: Turn, number: int, player: int) -> GroundKind:
     return GroundKind.FARM if role == EntityRole.FARM else GroundKind.BUILDING
 
 
-def _update_own_buildings(turn: Turn) -> None:
-    """Record its own new and lost buildings. Sight alone would miss a loss, as a building's vision goes with it."""
+def _update_own_buildings(turn: Turn) -> Records:
+    """Record its own new and lost buildings, and return the lost ones.
+
+    Sight alone would miss a loss, as a building's vision goes with it.
+    """
     memory, before, now = turn.memory, turn.memory.buildings, turn.buildings
     memory.buildings = now
     if np.array_equal(before["id"], now["id"]):
-        return
-    for lost in without(before, now):
-        area = footprint(position_of(lost), turn.catalogue.side_tiles(lost["type"]))
+        return now[:0]
+    lost = without(before, now)
+    for each in lost:
+        area = footprint(position_of(each), turn.catalogue.side_tiles(each["type"]))
         memory.ground[area], memory.occupants[area] = GroundKind.OPEN, 0
     for new in without(now, before):
         mark_foundation(turn, new["type"], position_of(new))
+    return lost
 
 
 def _update_ground(turn: Turn) -> None:

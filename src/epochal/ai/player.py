@@ -6,6 +6,7 @@ from epochal.ai.catalogue import TypeCatalogue, catalogue_basis
 from epochal.ai.construction import repair_buildings
 from epochal.ai.economy.fishing import employ_fishers
 from epochal.ai.economy.gathering import employ_citizens
+from epochal.ai.hidden_towers import send_lookout
 from epochal.ai.memory import AiMemory
 from epochal.ai.military import defence, wall_building
 from epochal.ai.military.air_force import command_planes
@@ -67,7 +68,7 @@ class ComputerPlayer:
         """Give all fighters their orders. Returns whether a raid is too strong for the soldiers at home."""
         set_formation(turn)
         reserve, is_outmatched = defence.defend(turn, defence.raiders(turn))
-        reserve = clear_town(turn, reserve)
+        reserve = send_lookout(turn, clear_town(turn, reserve))
         defence.stand_down(turn)
         self._strategy.attack(turn, reserve, is_outmatched=is_outmatched)
         use_abilities(turn)

@@ -6,7 +6,7 @@ import numpy as np
 
 from epochal.ai.budget import PurchaseRequest
 from epochal.ai.catalogue import MILLISECONDS
-from epochal.ai.geometry import Records
+from epochal.ai.geometry import Records, values_at
 from epochal.ai.turn import Turn, ids
 from epochal.sim.commands.schema import COUNT_MAX, ChoiceCommand, TrainCommand
 from epochal.sim.maps.grids import Mask
@@ -40,8 +40,14 @@ def population_room(turn: Turn) -> int | None:
 
 
 def producers_of(turn: Turn, unit: int) -> Records:
-    """The buildings that train the unit, except those from which it would walk into the fire of a tower."""
-    return turn.beyond_towers(turn.finished_of(turn.catalogue.producers(unit)))
+    return usable(turn, turn.finished_of(turn.catalogue.producers(unit)))
+
+
+def usable(turn: Turn, buildings: Records) -> Records:
+    """Those that no tower is shooting at. A unit trained at one of the others would be its next victim."""
+    if not turn.has_cover:
+        return buildings
+    return buildings.compress(~values_at(turn.tower_cover, buildings) | (buildings["hp"] == buildings["max_hp"]))
 
 
 def request_units(turn: Turn, unit: int, wanted: int) -> PurchaseRequest:

@@ -82,7 +82,7 @@ def request_scouts(turn: Turn) -> Iterator[PurchaseRequest]:
         types
         and lacking > 0
         and is_due
-        and len(turn.citizens) > turn.level.scout_citizens
+        and (len(turn.citizens) > turn.level.scout_citizens or (notes.missing and turn.has_cover))
         and len(producers_of(turn, types[0]))
     ):
         return
@@ -177,6 +177,8 @@ def _update_scouts(turn: Turn) -> Records:
 
 def _spying_goal(turn: Turn, start: Position) -> Position | None:
     """The nearest enemy's capital, if it is time to see what it trains. Exploring for a wall comes first."""
+    if turn.notes.missing and turn.has_cover:
+        return None
     if not (capitals := enemy_capitals(turn)) or (turn.notes.survey_tick is not None and not turn.notes.surveyed):
         return None
     cell = capitals[0][1] // CELL_TILES, capitals[0][0] // CELL_TILES
@@ -212,6 +214,8 @@ def _filter_by_priority(turn: Turn, positions: Records, *, is_last_try: bool) ->
     settings, notes = turn.ai.scouting, turn.notes
     if len(near := within(positions, turn.home, settings.home_tiles)):
         return near, 0 * near["x"]
+    if notes.missing and turn.has_cover:
+        return positions, 2 * 100 * distances(positions, turn.home)
     if (
         turn.view.has_enemies
         and not (enemy_capitals(turn) or notes.scouts_lost_at)

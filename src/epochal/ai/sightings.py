@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from epochal.ai.geometry import Records, beyond, distance, on_map, position_of, within
+from epochal.ai.catalogue import MILLISECONDS
+from epochal.ai.geometry import Position, Records, beyond, distance, on_map, position_of, within
+from epochal.ai.hidden_towers import is_covered, note_shot, update_hidden_towers
 from epochal.ai.memory import Ambush
 from epochal.ai.turn import Turn, in_cells, is_in, joined, without
 from epochal.sim.kernel.constants import NATURE, TICKS_PER_S
-from epochal.sim.kernel.enums import EntityKind, Task
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
 from epochal.sim.kernel.traits import are_in, set_of
 from epochal.sim.view import SEEN
 
@@ -15,9 +17,10 @@ UNSEEN_SHOOTER_TILES = 4
 SCOUT_LOSSES_KEPT = 8
 GUESSES_MAX = 64
 AMBUSHES_KEPT = 8
+TOWER_CREW = 5
 
 
-def update_sightings(turn: Turn) -> None:
+def update_sightings(turn: Turn, lost_buildings: Records) -> None:
     view, memory = turn.view, turn.memory
     seen = turn.in_sight.compress((view.enemies | 1 << NATURE) >> turn.in_sight["player"] & 1)
     old = without(memory.sightings, seen)
@@ -31,25 +34,81 @@ def update_sightings(turn: Turn) -> None:
         turn.seen_dying = old.take(recent).compress(has_died)
         is_gone[recent] |= has_died
     old = old.compress(~is_gone)
-    if len(guessed := _unseen_attackers(turn, seen, old)):
-        old = joined(without(old, guessed), guessed)
+    _finish_towers(turn, old)
     memory.sightings = joined(old, seen)
+    hit, killed = _hit_unseen(turn, seen, old), _killed_unseen(turn, seen)[:GUESSES_MAX]
+    if len(hit) or len(killed) or len(lost_buildings):
+        _note_ambushes(turn, killed)
+        hit, killed = _blame_towers(turn, hit, killed, lost_buildings)
+        guessed = _unseen_attackers(turn, hit, killed)
+        memory.sightings = joined(without(old, guessed), guessed, seen)
+    elif turn.notes.ambushes:
+        _note_ambushes(turn, killed)
+    update_hidden_towers(turn)
     aircraft = turn.of(memory.sightings, turn.catalogue.is_aircraft & turn.catalogue.is_armed)
     turn.notes.aircraft_seen = max(turn.notes.aircraft_seen, len(aircraft))
 
 
-def _unseen_attackers(turn: Turn, seen: Records, old: Records) -> Records:
+def _finish_towers(turn: Turn, unseen: Records) -> None:
+    """Take a tower that was being built when last seen to be finished, once a crew would have had the time."""
+    for index in np.flatnonzero(turn.catalogue.is_tower[unseen["type"]] & (unseen["finished"] == 0)).tolist():
+        tower = unseen[index]
+        left_ms = turn.catalogue.time_ms(tower["type"]) * int(tower["max_hp"] - tower["hp"]) // int(tower["max_hp"])
+        if turn.seconds_since(int(tower["tick"])) * MILLISECONDS * TOWER_CREW >= left_ms:
+            tower["finished"], tower["hp"] = 1, tower["max_hp"]
+
+
+def _hit_unseen(turn: Turn, seen: Records, old: Records) -> Records:
+    """For each enemy that has just shot from the fog, an own entity that knows of it, a wounded one if any."""
+    hit = turn.own.compress(turn.own["attacker"] != 0)
+    if not len(hit):
+        return hit
+    known = [*seen["id"].tolist(), *old["id"][old["kind"] == EntityKind.BUILDING.value].tolist()]
+    hit = hit.compress(~is_in(hit["attacker"], known))
+    hit = hit.take(np.argsort(hit["hp"] == hit["max_hp"], kind="stable"))
+    return hit.take(np.unique(hit["attacker"], return_index=True)[1][:GUESSES_MAX])
+
+
+def _blame_towers(turn: Turn, hit: Records, killed: Records, lost_buildings: Records) -> tuple[Records, Records]:
+    """Note the shots that came from towers. Returns the hit and the killed that were the victims of something else."""
+    catalogue, notes, settings = turn.catalogue, turn.notes, turn.ai.fighting
+    is_by_tower = catalogue.is_tower[hit["attacker_type"]] & ~catalogue.is_soldier[hit["type"]]
+    witnesses, hit = hit.compress(is_by_tower), hit.compress(~is_by_tower)
+    for each in witnesses.compress(witnesses["hp"] < witnesses["max_hp"]):
+        note_shot(turn, position_of(each), int(each["attacker_type"]))
+    tower = int(witnesses["attacker_type"][0]) if len(witnesses) else catalogue.building(EntityRole.TOWER)
+    # A shot that kills at once tells nobody its type, unless somebody stands near.
+    is_likely = not len(turn.of(turn.memory.sightings, catalogue.is_soldier)) and (
+        notes.builders_tick > 0 or turn.seconds_since(0) < turn.level.first_attack_s
+    )
+
+    def is_blamed(victim: Position) -> bool:
+        if is_covered(turn, victim):
+            return True
+        if not tower or len(within(hit, victim, settings.danger_tiles)):
+            return False
+        is_repeated = any(
+            each.times > 1 and distance(each.at, victim) <= settings.crowd_tiles for each in notes.ambushes
+        )
+        if is_by_one := bool(is_likely or is_repeated or len(within(witnesses, victim, settings.danger_tiles))):
+            note_shot(turn, victim, tower)
+        return is_by_one
+
+    foundations = lost_buildings.compress(
+        (lost_buildings["finished"] == 0) & catalogue.qualifies[lost_buildings["type"]]
+    )
+    for position in map(position_of, foundations):
+        if not len(within(turn.of(turn.in_sight, catalogue.is_dangerous), position, settings.danger_tiles)):
+            is_blamed(position)
+    return hit, killed.compress([not is_blamed(position_of(each)) for each in killed])
+
+
+def _unseen_attackers(turn: Turn, hit: Records, killed: Records) -> Records:
     """A guess for each enemy that has hit one of its entities from the fog, or killed a citizen with a single shot.
 
     Its tick is the one before this, so it does not count as in sight. Such a killer has its victim's id, negated, and
     a `max_hp` of 0, as its type is a guess too.
     """
-    known = [*seen["id"].tolist(), *old["id"][old["kind"] == EntityKind.BUILDING.value].tolist()]
-    hit = turn.own.compress(turn.own["attacker"] != 0)
-    hit = hit.compress(~is_in(hit["attacker"], known))
-    hit = hit.take(np.unique(hit["attacker"], return_index=True)[1][:GUESSES_MAX])
-    killed = _killed_unseen(turn, seen)[:GUESSES_MAX]
-    _note_ambushes(turn, killed)
     enemy = next((each for each in sorted(turn.view.undefeated) if turn.view.enemies >> each & 1), 0)
     counts = turn.notes.enemy_types
     usual = (
@@ -57,7 +116,7 @@ def _unseen_attackers(turn: Turn, seen: Records, old: Records) -> Records:
     )
     victims = joined(hit, killed if usual else killed[:0])
     if not (len(victims) and enemy and turn.notes.home):
-        return seen[:0]
+        return np.zeros(0, SEEN)
     guessed = np.zeros(len(victims), SEEN)
     guessed[["type", "player", "kind", "finished", "tick"]] = usual, enemy, EntityKind.UNIT, 1, turn.tick - 1
     guessed["id"] = -victims["id"]
@@ -96,4 +155,9 @@ def _killed_unseen(turn: Turn, seen: Records) -> Records:
     places = [*turn.notes.scouts_lost_at, *map(position_of, turn.of(lost, catalogue.is_scout))]
     turn.notes.scouts_lost_at = places[-SCOUT_LOSSES_KEPT:]
     lost, armed = turn.of(lost, catalogue.is_citizen), turn.of(seen, catalogue.is_dangerous)
-    return lost.compress(~in_cells(turn.cells_near(armed, turn.ai.fighting.danger_tiles), lost))
+    is_explained = in_cells(turn.cells_near(turn.of(armed, ~catalogue.is_citizen), turn.ai.fighting.danger_tiles), lost)
+    # An enemy's citizens need several blows.
+    is_explained |= in_cells(turn.cells_near(armed, turn.ai.fighting.danger_tiles), lost) & (
+        lost["hp"] < lost["max_hp"]
+    )
+    return lost.compress(~is_explained)

@@ -239,7 +239,7 @@ class Turn:
     @property
     def has_cover(self) -> bool:
         """Whether `tower_cover` has any tile."""
-        return bool(len(self.enemy_towers) or self.hazards or self.ambushes)
+        return bool(len(self.enemy_towers) or self.hazards or self.ambushes or self.notes.hidden_towers)
 
     @cached_property
     def tower_cover(self) -> Mask:
@@ -247,6 +247,9 @@ class Turn:
         cover = np.zeros(self.memory.ground.shape, bool)
         for x, y, number in self.enemy_towers[["x", "y", "type"]].tolist():
             mark_disc(cover, (x, y), int(self.catalogue.range_tiles[number]) + TOWER_MARGIN_TILES)
+        for each in self.notes.hidden_towers:
+            mark_disc(cover, each.likeliest, each.range_tiles + TOWER_MARGIN_TILES)
+            mark_disc(cover, each.victim, TOWER_MARGIN_TILES)
         for x, y, tiles in self.hazards:
             mark_disc(cover, (x, y), tiles + TOWER_MARGIN_TILES)
         for position in self.ambushes:

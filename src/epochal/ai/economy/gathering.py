@@ -52,7 +52,7 @@ def employ_citizens(turn: Turn) -> None:
             assigner.rebalance(assigner.shorten_walks(working))
         if len(exposed := without(jobless, turn.beyond_towers(jobless))):
             turn.go("move", exposed, safe_ground(turn, middle(exposed)))
-        elif not (len(turn.threats) or turn.ambushes or turn.notes.scouts) and assigner.lacks_sites():
+        elif not (len(turn.threats) or turn.notes.scouts) and assigner.lacks_sites():
             _prospect(turn, jobless, free)
 
 
@@ -80,7 +80,11 @@ class _GathererAssigner:
         )
 
     def assign(self, citizen: Records) -> bool:
-        return self.employ(citizen, np.argsort(-self.lacking, kind="stable").tolist())
+        """One who carries a load goes back to that resource, as starting on another would drop it."""
+        resources = np.argsort(-self.lacking, kind="stable").tolist()
+        if not _has_little_load(self._turn, citizen)[0]:
+            resources.insert(0, int(self._resources(citizen)[0]))
+        return self.employ(citizen, resources)
 
     def missing(self) -> list[int]:
         wanted = {*np.flatnonzero(self.lacking > RATIO_ONE).tolist(), *self._turn.notes.missing} & set(

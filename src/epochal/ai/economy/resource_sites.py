@@ -12,13 +12,14 @@ from epochal.ai.geometry import (
     distances_to_nearest,
     integer_sqrt,
     marked_tiles,
+    points_between,
     squared_gaps,
     values_at,
     window,
 )
 from epochal.ai.ground import SITES
 from epochal.ai.scouting import likely_starts
-from epochal.ai.turn import Turn
+from epochal.ai.turn import LINE_SAMPLES, Turn
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import INT32_MAX, NATURE
 from epochal.sim.kernel.enums import EntityRole, Job, Task
@@ -55,6 +56,10 @@ def worksites(turn: Turn, resource: int) -> Records:
         # far from it is taken, as a new drop-off is built there.
         is_clear = ~values_at(turn.tower_cover, depots)[gaps.argmin(axis=1)] | (sites["job"] == Job.FARM)
         sites = sites.compress(is_clear) if is_clear.any() else sites
+        # Gatherers take the shortest way there, whatever shoots at it.
+        if not turn.tower_cover[turn.home[::-1]]:
+            is_crossed = values_at(turn.tower_cover, points_between(turn.home, sites, LINE_SAMPLES))
+            sites = sites.compress(is_crossed.sum(axis=0) <= 1)
     least_tiles = sites["haul_tiles"].min(initial=INT32_MAX // 2, where=sites["room"] > 0)
     # A raid passes, so it is no reason to walk far.
     return turn.safe(sites.compress(sites["haul_tiles"] <= least_tiles + turn.ai.economy.far_tiles // 2))

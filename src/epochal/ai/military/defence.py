@@ -71,7 +71,9 @@ def defend(turn: Turn, raid: Records) -> tuple[Records, bool]:
         if is_own:
             turn.notes.provoked, turn.notes.raided_tick = True, turn.tick
         foes = joined(band, covering(turn, turn.enemy_towers, [front], 1))
-        defenders = _enough(turn, reserve, foes, front)
+        # More may be behind those that it sees, so a small army is divided only between several bands.
+        is_divided = len(raid) > 0 or len(reserve) > settings.wave_soldiers_max // 10
+        defenders = _enough(turn, reserve, foes, front) if is_divided else _in_time(turn, reserve, front)
         odds = _respond_to_band(turn, band, foes, front, defenders)
         is_outmatched |= bool(is_own) and odds < settings.safe_odds_percent
         reserve = without(reserve, defenders)
@@ -103,13 +105,18 @@ def _recall_waves(turn: Turn, raid: Records) -> None:
     notes.waves = [wave for wave in notes.waves if not is_recalled(wave)]
 
 
+def _in_time(turn: Turn, reserve: Records, front: Position) -> Records:
+    """The reserve, nearest first, without those who would come too long after the first to count."""
+    ranked = nearest(reserve, front, len(reserve))
+    if not len(ranked):
+        return ranked
+    tiles = distance(position_of(ranked[0]), front) + 2 * turn.ai.fighting.town_tiles + isqrt(len(ranked))
+    return within(ranked, front, tiles)
+
+
 def _enough(turn: Turn, reserve: Records, foes: Records, front: Position) -> Records:
     """The nearest of the reserve, up to a strength that wins with few losses."""
-    ranked = nearest(reserve, front, len(reserve))
-    if len(ranked):
-        # Those who are much farther away than the first would come too late to count.
-        tiles = distance(position_of(ranked[0]), front) + 2 * turn.ai.fighting.town_tiles + isqrt(len(ranked))
-        ranked = within(ranked, front, tiles)
+    ranked = _in_time(turn, reserve, front)
     needed = turn.catalogue.strength(foes, ranked) * turn.ai.fighting.defenders_per_raider if len(ranked) else 0
     return ranked[: turn.catalogue.strengths(ranked, foes).cumsum().searchsorted(needed) + 1]
 

@@ -13,17 +13,24 @@ from epochal.ai.geometry import (
     distances,
     distances_to_nearest,
     goals_of,
+    marked_tiles,
     middle,
+    nearest,
     on_map,
     position_of,
     towards,
+    window,
     within,
 )
+from epochal.ai.ground import SITES
 from epochal.ai.production import owned_count
 from epochal.ai.scouting import enemy_direction
 from epochal.ai.turn import Turn
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Job
 from epochal.sim.kernel.traits import Trait, are_in
+
+FIRST_TOWERS = 2
+"""These are built at once, as an enemy's first citizens could be building beside its town within two minutes."""
 
 
 def request_tower(turn: Turn) -> Iterator[PurchaseRequest]:
@@ -33,15 +40,15 @@ def request_tower(turn: Turn) -> Iterator[PurchaseRequest]:
     wanted = (
         level.home_towers
         if turn.notes.provoked
-        else min(level.home_towers, max(len(turn.citizens) // max(turn.ai.town.fortify_citizens, 1), 1))
+        else min(level.home_towers, max(len(turn.citizens) // max(turn.ai.town.fortify_citizens, 1), FIRST_TOWERS))
     )
     if (
         (number := catalogue.building(EntityRole.TOWER))
         and len(towers) < wanted
-        and towers["finished"].all()
+        and (towers["finished"].all() or not turn.notes.provoked)
         and _may_spend_stone(turn, number)
     ):
-        yield request_building(turn, number, _tower_position(turn, towers, number), turn.ai.fighting.refuge_tiles)
+        yield request_building(turn, number, _tower_position(turn, towers, number), turn.ai.fighting.crowd_tiles)
 
 
 def request_house(turn: Turn) -> Iterator[PurchaseRequest]:
@@ -108,8 +115,12 @@ def _may_spend_stone(turn: Turn, number: int) -> bool:
 
 
 def _tower_position(turn: Turn, towers: Records, number: int) -> Position:
-    """The first faces the enemy. Each later one covers gatherers whom the others do not."""
+    """The first stand by its food and its army's mine. Each later one covers gatherers whom the others do not."""
     tiles = turn.ai.fighting.crowd_tiles - 1
+    for site in _vital_sites(turn):
+        if not len(within(towers, site, turn.ai.fighting.crowd_tiles)) and not turn.tower_cover[site[::-1]]:
+            # On the far side, it leaves an enemy no place for a tower that reaches the site.
+            return on_map(beyond(site, turn.home, 2), turn.view.size)
     if not len(towers):
         return towards(turn.home, enemy_direction(turn), tiles)
     working = gatherers(turn, turn.citizens)
@@ -120,3 +131,18 @@ def _tower_position(turn: Turn, towers: Records, number: int) -> Position:
         farthest = position_of(sites[distances(sites, turn.home).argmax()])
         return towards(turn.home, farthest, min(turn.ai.fighting.refuge_tiles, distance(turn.home, farthest) - 1))
     return on_map(beyond(turn.home, middle(towers), tiles), turn.view.size)
+
+
+def _vital_sites(turn: Turn) -> Iterator[Position]:
+    """The nearest forage, and the nearest mine of each kind that its best soldiers need, if they are in its town."""
+    area, price = (
+        window(turn.home, turn.ai.fighting.town_tiles),
+        turn.catalogue.stats["cost"][turn.notes.favourites[:1]],
+    )
+    for job in (Job.FORAGE, Job.GOLD, Job.IRON):
+        is_needed = job == Job.FORAGE or price[:, turn.catalogue.resource_of_job[job]].any()
+        sites = within(
+            marked_tiles(turn.memory.ground[area] == SITES[job].value, area), turn.home, turn.ai.fighting.town_tiles
+        )
+        if is_needed and len(sites):
+            yield middle(within(sites, position_of(nearest(sites, turn.home)[0]), 2))

@@ -3,13 +3,27 @@
 import numpy as np
 
 from epochal.ai.catalogue import MILLISECONDS, SHOOTER_RANGE_TILES
-from epochal.ai.geometry import Records, distances, distances_to_nearest, middle, nearest, position_of, window, within
+from epochal.ai.geometry import (
+    Position,
+    Records,
+    distances,
+    distances_to_nearest,
+    marked_tiles,
+    middle,
+    nearest,
+    position_of,
+    window,
+    within,
+)
+from epochal.ai.ground import SITES
 from epochal.ai.military.battle import covering
 from epochal.ai.military.defence import fight_as_militia
 from epochal.ai.military.sieges import bombard, outranging
-from epochal.ai.turn import Turn, is_in, joined, without
+from epochal.ai.sightings import TOWER_CREW
+from epochal.ai.turn import TOWER_MARGIN_TILES, Turn, is_in, joined, without
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
 from epochal.sim.kernel.enums import EntityKind
+from epochal.sim.kernel.traits import are_in, set_of
 
 CITIZENS_PER_BUILDER = 2
 CREW_MIN = 3
@@ -49,6 +63,8 @@ def clear_town(turn: Turn, reserve: Records) -> Records:
         return reserve
     builders, buildings = turn.of(soft, catalogue.is_citizen), turn.of(soft, ~catalogue.is_citizen)
     front, wanted = position_of(nearest(soft, turn.home)[0]), max(CITIZENS_PER_BUILDER * len(builders) + 1, CREW_MIN)
+    if len(builders):
+        turn.notes.builders_tick = turn.tick
     soldiers = nearest(turn.of(reserve, catalogue.is_soldier), front, wanted if len(builders) else len(reserve))
     if len(builders):
         turn.direct("attack_move", soldiers, position_of(nearest(builders, front)[0]))
@@ -77,8 +93,6 @@ def _use_militia(turn: Turn, builders: Records, buildings: Records, wanted: int)
     if len(builders):
         front = position_of(nearest(builders, turn.home)[0])
         fight_as_militia(turn, turn.take(nearest(able, front, wanted)), builders, front)
-    elif len(towers):
-        _attack_weakest(turn, turn.take(nearest(able, position_of(towers[0]), CREW_MIN)), towers)
     elif len(walls := turn.of(buildings, catalogue.is_wall)) and _is_shut_in(turn):
         weakest = walls.compress(walls["hp"] == walls["hp"].min())
         _attack_weakest(turn, turn.take(nearest(able, position_of(weakest[0]), len(able) // 2)), weakest)
@@ -87,8 +101,8 @@ def _use_militia(turn: Turn, builders: Records, buildings: Records, wanted: int)
 def _is_too_late(turn: Turn, tower: Records, builders: Records, citizens: Records) -> bool:
     """Whether the tower would be finished before citizens had walked there and killed its builders."""
     catalogue, position = turn.catalogue, position_of(tower)
-    if not (crew := len(within(builders, position, 2))):
-        return False
+    # Some of its builders may be out of sight.
+    crew = max(len(within(builders, position, 2)), TOWER_CREW)
     left_ms = catalogue.time_ms(int(tower["type"])) * int(tower["max_hp"] - tower["hp"]) // int(tower["max_hp"]) // crew
     step = int(catalogue.stats["speed"][citizens["type"][0]]) * TICKS_PER_S
     tiles = int(distances(nearest(citizens, position, crew), position).max()) - SHOOTER_RANGE_TILES
@@ -106,8 +120,9 @@ def _pull_down(turn: Turn, reserve: Records, towers: Records) -> bool:
     foes = joined(guards, within(turn.threats, position, turn.ai.fighting.danger_tiles))
     citizens = within(turn.citizens, position, 2 * turn.ai.fighting.town_tiles)
     is_begun = bool(is_in(np.concatenate([reserve["target"], citizens["target"]]), target["id"]).any())
-    # A storm costs more than the tower did, so unless the tower shoots at its first town, it waits for a sure one.
-    settings, is_pressing = turn.ai.fighting, len(covering(turn, target, [turn.home], 1)) > 0
+    # A storm costs more than the tower did, so it waits for a sure one unless the tower does it great harm.
+    settings = turn.ai.fighting
+    is_pressing = len(covering(turn, target, [turn.home, *_denied_sites(turn)], TOWER_MARGIN_TILES - 1)) > 0
     if is_pressing:
         attempts = [(citizens[:0], settings.tower_odds_percent), (citizens, settings.militia_odds_percent)]
     else:
@@ -118,6 +133,13 @@ def _pull_down(turn: Turn, reserve: Records, towers: Records) -> bool:
             _attack_weakest(turn, turn.take(helpers), target)
             return True
     return False
+
+
+def _denied_sites(turn: Turn) -> list[Position]:
+    """The forage and the mines in its town of the resources that it has nowhere to gather."""
+    area = window(turn.home, turn.ai.fighting.town_tiles)
+    kinds = [kind for job, kind in SITES.items() if turn.catalogue.resource_of_job[job] in turn.notes.missing]
+    return marked_tiles(are_in(turn.memory.ground[area], set_of(*kinds)), area).tolist()
 
 
 def _attack_weakest(turn: Turn, units: Records, targets: Records) -> None:
