@@ -19,6 +19,8 @@ MILLISECONDS = 1000
 JOB_BY_RESOURCE = (Job.FORAGE, Job.WOOD, Job.STONE, Job.GOLD, Job.IRON)
 SPLASH_MAX_PERCENT = 500
 FIRST_STRIKE_MAX_PERCENT = 60
+FAST_PERCENT = 150
+"""The speed, relative to a citizen's, at which a soldier gets away from most others."""
 SHOOTER_RANGE_TILES = 2
 """A weapon with at least this range shoots, and one with less strikes."""
 
@@ -86,6 +88,7 @@ class TypeCatalogue:
         siege = [number for number, name in enumerate(rules.families) if name in settings.siege_families]
         self.is_siege = self.is_soldier & np.isin(stats["family"], siege)
         self.is_shooter = self.is_armed & (self.range_tiles >= SHOOTER_RANGE_TILES)
+        self.is_fast = 100 * stats["speed"] >= FAST_PERCENT * stats["speed"][self.is_citizen].max(initial=0)
         self.is_tower = (role == EntityRole.TOWER) & self.is_armed
         self.is_dangerous = self.is_armed | (stats["conversion"] != 0) | (self.is_caster & (stats["heal"] == 0))
         self.is_wall = are_in(Trait.WALL, stats["traits"])

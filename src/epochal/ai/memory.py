@@ -126,6 +126,7 @@ class AiNotes(StoredModel):
     attack_tick: Number = 0
     raids: Number = 0
     raid_tick: Number = 0
+    patrol_tick: Number = 0
     retreats: Number = 0
     provoked: bool = False
     """Whether it has been raided."""

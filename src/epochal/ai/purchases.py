@@ -83,8 +83,12 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
         and citizens >= turn.ai.economy.settled_citizens
     ):
         yield from recruiter.request_guard(army.guard)
+        yield from recruiter.request_capacity()
     yield from [] if is_outmatched else scouting.request_scouts(turn)
-    yield from expansion.request_citizens(turn)
+    if not (
+        is_overrun := has_towns and citizens >= 2 * turn.ai.economy.citizens_per_town and army.is_behind(army.matching)
+    ):
+        yield from expansion.request_citizens(turn)
     if turn.view.has_enemies:
         yield from fortifying.request_tower(turn)
         yield from [] if advance and food_reserve else barracks
@@ -93,6 +97,11 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
         yield from recruiter.request_guard(army.guard)
         yield from recruiter.request_siege_for_home()
         yield from fortifying.request_house(turn)
+        yield from recruiter.request_capacity()
+    if is_overrun:
+        # Citizens repay their price only after minutes, which the enemy's army does not leave it.
+        yield from recruiter.request_soldiers()
+        yield from expansion.request_citizens(turn)
 
     # Growth.
     yield from expansion.reserve_for_citizens(turn)

@@ -30,6 +30,9 @@ class AiLevel(StrictModel):
         description="Strength, relative to the enemy's army, that it trains before later advances"
     )
     army_percent: Number = Field(description="Soldiers for each 100 citizens that it trains before it spends on growth")
+    capacity_percent: Number = Field(
+        description="Share of its income that its military buildings could spend, before it builds for growth"
+    )
     workshops_max: Number = Field(description="Most buildings that train soldiers")
     counter_percent: Share = Field(
         description="How much the enemy types that it has seen affect its choice of soldiers"
@@ -58,6 +61,9 @@ class AiLevel(StrictModel):
     )
     advance_army_percent: Number = Field(
         description="Price of its army, relative to that of a dear advance, before it saves for one"
+    )
+    patrol_s: Number = Field(
+        description="Time without seeing an enemy soldier after which it sends one or two to look. 0 is never"
     )
     raid_soldiers: Number = Field(
         description="Soldiers in a raid on gatherers. With 0 it neither raids nor attacks from two sides"
@@ -241,6 +247,7 @@ class AiRecruiting(StrictModel):
         description="Highest price of a type that it trains, relative to the cheapest soldier's"
     )
     long_range_percent: Number = Field(description="Added to the worth of a type that shoots as far as a tower")
+    fast_percent: Number = Field(description="Added to the worth of a fast shooter, until it has seen an enemy soldier")
     outranged_percent: Number = Field(
         description="Added to its usual army, and twice to `citizens_per_town`, where soldiers out-range towers"
     )

@@ -45,6 +45,7 @@ class Opponent(Strategy):
         assert ai
         fixed = {
             "openings": ["balanced"],
+            "patrol_s": 0,
             "raid_soldiers": 0,
             "unseen_percent": 0,
             "home_towers": 3,

@@ -26,7 +26,7 @@ from epochal.sim.kernel.records import Integers
 from epochal.sim.maps.grids import Mask
 
 WALKS_SHORTENED_MAX = 4
-MOVE_MARGIN = 5 * RATIO_ONE // 2
+MOVE_MARGIN = 7 * RATIO_ONE // 4
 """Two resources must be this far apart in the gatherers that they lack, or citizens would move back and forth."""
 
 

@@ -73,9 +73,10 @@ def request_anti_air(turn: Turn) -> Iterator[PurchaseRequest]:
     wanted = -(-max(seen, int(has_base)) * turn.ai.recruiting.anti_air_percent // 100)
     is_gun = catalogue.is_anti_air & (catalogue.stats["kind"] == EntityKind.BUILDING.value)
     offered = [each for each in catalogue.buildable if is_gun[each]]
-    guns_wanted = max(
-        wanted // 2 + (wanted > 0), min(turn.level.home_guns, len(turn.citizens) // turn.ai.economy.settled_citizens)
-    )
+    # Helicopters come within ten minutes, and planes later.
+    has_gunships = bool(catalogue.offered(catalogue.is_soldier & catalogue.is_aircraft))
+    per_gun = turn.ai.economy.settled_citizens * (1 if has_gunships else 2)
+    guns_wanted = max(wanted // 2 + (wanted > 0), min(turn.level.home_guns, len(turn.citizens) // per_gun))
     is_mobile = catalogue.is_anti_air & ~catalogue.is_armed & ~catalogue.is_ship
     if seen and (units := catalogue.offered(is_mobile)):
         best = min(units, key=lambda each: (not producer_count(turn, [each]), catalogue.is_plane[each]))

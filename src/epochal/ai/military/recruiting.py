@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from epochal.ai.budget import PurchaseRequest, affordable
+from epochal.ai.catalogue import MILLISECONDS
 from epochal.ai.construction import producer_count, request_producer, request_trained
 from epochal.ai.military.enemy_army import opposition
 from epochal.ai.military.intruders import intruding
@@ -67,6 +68,22 @@ class Recruiter:
             yield from request_producer(turn, busy[0])
         elif is_slow:
             yield from self._request_building_for_unused_stock()
+
+    def request_capacity(self) -> Iterator[PurchaseRequest]:
+        """Request the buildings that it would need to turn much of its income into soldiers, were it attacked."""
+        turn, catalogue = self._turn, self._turn.catalogue
+        if not (favourites := turn.notes.favourites):
+            return
+        # A building that is never idle spends what this many citizens gather.
+        spending = {
+            each: catalogue.work_s(catalogue.price(each)) * MILLISECONDS // catalogue.time_ms(each)
+            for each in favourites
+        }
+        fed = sum(producer_count(turn, [each]) * spending[each] for each in favourites)
+        best = min(favourites, key=lambda each: producer_count(turn, [each]))
+        is_lacking = (2 * fed + spending[best]) * 100 <= 2 * len(turn.citizens) * turn.level.capacity_percent
+        if is_lacking and producer_count(turn, turn.notes.ranking) < turn.level.workshops_max:
+            yield from request_producer(turn, best)
 
     def request_counter_building(self) -> Iterator[PurchaseRequest]:
         """Request the building for the best type, if it has none. Against some enemies no other is of any use."""

@@ -97,6 +97,9 @@ def launch_waves(turn: Turn, gathered: Records) -> None:
         notes.waves.append(
             AttackWave(units=ids(raiders), role="raid", phase_tick=turn.tick, via=side_approach(turn, notes.raids))
         )
+    elif not attacking and len(patrol := _patrol(turn, soldiers)):
+        notes.patrol_tick = turn.tick
+        notes.waves.append(AttackWave(units=ids(patrol), role="raid", phase_tick=turn.tick))
 
 
 def _attack(turn: Turn, army: Records, *, is_divided: bool) -> None:
@@ -128,6 +131,18 @@ def _may_raid(turn: Turn, soldiers: Records, odds: int) -> bool:
     is_enough = 0 < level.raid_soldiers < len(soldiers) and odds >= level.attack_odds_percent
     is_calm = not turn.was_raided_within(turn.ai.fighting.raid_s)
     return is_time and is_enough and is_calm and not notes.is_cut_off
+
+
+def _patrol(turn: Turn, soldiers: Records) -> Records:
+    """The soldiers who go to see what the enemy trains, if it is time. Towers kill a scout before it sees anything."""
+    notes, period_s = turn.notes, turn.level.patrol_s
+    last_tick = max(notes.patrol_tick, notes.raid_tick, int(turn.enemy_soldiers["tick"].max(initial=0)))
+    if not period_s or notes.is_cut_off or turn.seconds_since(last_tick) < period_s or not len(turn.citizens):
+        return soldiers[:0]
+    soldiers = turn.of(soldiers, ~turn.catalogue.is_siege)
+    fast = turn.of(soldiers, turn.catalogue.is_fast)
+    # A slow one may not get away, so it needs another to tell what killed it.
+    return fast[:1] if len(fast) else soldiers[: 2 * (len(soldiers) > 3)]
 
 
 def _is_ready(turn: Turn, army: Records, odds: int) -> bool:

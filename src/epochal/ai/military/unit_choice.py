@@ -62,7 +62,10 @@ def update_ranking(turn: Turn) -> None:
     if turn.level.counter_percent and may_meet_shooters:
         worth += worth * turn.ai.recruiting.long_range_percent // 100 * matches_towers
     worth = worth * np.array([prices_s[each] for each in types]) // _scarce_prices_s(turn, types)
-    if min(building_s) > 0:
+    if turn.level.patrol_s and not notes.enemy_types:
+        # Until it knows the enemy's types, one that can get away from a bad fight is the safer choice.
+        worth += worth * turn.ai.recruiting.fast_percent // 100 * (catalogue.is_fast & catalogue.is_shooter)[types]
+    elif min(building_s) > 0:
         # The first soldiers must come soon.
         worth //= np.where(np.array(building_s) > min(building_s), 2, 1)
     order = np.argsort(-worth, kind="stable").tolist()
