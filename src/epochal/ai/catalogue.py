@@ -19,6 +19,8 @@ MILLISECONDS = 1000
 JOB_BY_RESOURCE = (Job.FORAGE, Job.WOOD, Job.STONE, Job.GOLD, Job.IRON)
 SPLASH_MAX_PERCENT = 500
 FIRST_STRIKE_MAX_PERCENT = 60
+FOOT_SOLDIER_PERCENT = 200
+"""The highest price of a foot soldier, relative to a citizen's."""
 FAST_PERCENT = 150
 """The speed, relative to a citizen's, at which a soldier gets away from most others."""
 SHOOTER_RANGE_TILES = 2
@@ -139,6 +141,14 @@ class TypeCatalogue:
     def work_s(self, price: Integers) -> int:
         """The time that one citizen takes to gather a price."""
         return max(int(price @ self.work_ms) // MILLISECONDS, 1)
+
+    def army_work_s(self, units: Records) -> int:
+        return self.work_s(self.count_by_type(units) @ self.stats["cost"])
+
+    def army_size(self, units: Records) -> int:
+        """Their number, with dear ones such as tanks counted as the foot soldiers that their price would buy."""
+        citizen_s = self.work_s(self.stats["cost"][self.is_citizen].max(axis=0, initial=0))
+        return max(len(units), self.army_work_s(units) * 100 // (citizen_s * FOOT_SOLDIER_PERCENT))
 
     def side_tiles(self, number: int) -> int:
         return 2 * int(self.stats["radius"][number]) // TILE

@@ -30,7 +30,7 @@ from epochal.ai.production import producers_of, queued_count, request_units
 from epochal.ai.turn import LINE_SAMPLES, Turn, ids, joined
 from epochal.sim.commands.schema import ChoiceCommand
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
-from epochal.sim.kernel.enums import EntityKind, Stance, Task
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Stance, Task
 from epochal.sim.kernel.traits import are_in
 from epochal.sim.maps.grids import FULL, blur, label_components
 from epochal.sim.maps.start_positions import neighbours_on_ring
@@ -108,6 +108,11 @@ def send_scouts(turn: Turn) -> None:
                 or distance(position_of(goals[index]), turn.home) > distance(here, turn.home) - 2
             ):
                 turn.go("move", scouts[index : index + 1], towards(here, turn.home, turn.ai.fighting.danger_tiles))
+        elif not index and (post := _watch_post(turn)):
+            if distance(
+                position_of(goals[index]) if scout["task"] == Task.MOVE.value else here, post
+            ) > 1 and turn.is_due(turn.ai.fighting.orders_s):
+                turn.go("move", scouts[index : index + 1], post)
         elif scout["task"] == Task.IDLE.value or has_arrived:
             goal = _spying_goal(turn, here) or _frontier_goal(turn, scout, np.delete(goals, index))
             goal = goal or stalest_position(turn, here, partial(_safe_for_scouts, turn, here))
@@ -173,6 +178,22 @@ def _update_scouts(turn: Turn) -> Records:
         turn.send(ChoiceCommand(do="stance", units=ids(new), type="scout"))
     turn.notes.scouts = ids(scouts)
     return scouts
+
+
+def _watch_post(turn: Turn) -> Position | None:
+    """Where a scout waits for the enemy's first attack, if that could come by air.
+
+    One helicopter kills a town's citizens in the time that it takes to train an answer, and a gun built without a
+    warning costs half of its first army.
+    """
+    catalogue, notes = turn.catalogue, turn.notes
+    is_early = turn.seconds_since(0) < turn.ai.scouting.watch_s and not (notes.enemy_types or notes.aircraft_seen)
+    if not (is_early and turn.level.home_guns and turn.view.has_enemies) or notes.is_cut_off or notes.missing:
+        return None
+    if not catalogue.offered(catalogue.is_aircraft & catalogue.is_armed):
+        return None
+    tiles = turn.ai.fighting.town_tiles + int(catalogue.range_tiles[catalogue.building(EntityRole.TOWER)]) - 2
+    return towards(enemy_direction(turn), turn.home, tiles)
 
 
 def _spying_goal(turn: Turn, start: Position) -> Position | None:

@@ -78,9 +78,8 @@ def _blame_towers(turn: Turn, hit: Records, killed: Records, lost_buildings: Rec
         note_shot(turn, position_of(each), int(each["attacker_type"]))
     tower = int(witnesses["attacker_type"][0]) if len(witnesses) else catalogue.building(EntityRole.TOWER)
     # A shot that kills at once tells nobody its type, unless somebody stands near.
-    is_likely = not len(turn.of(turn.memory.sightings, catalogue.is_soldier)) and (
-        notes.builders_tick > 0 or turn.seconds_since(0) < turn.level.first_attack_s
-    )
+    is_possible = not len(turn.of(turn.memory.sightings, catalogue.is_soldier & catalogue.is_shooter))
+    is_likely = notes.builders_tick > 0 or turn.seconds_since(0) < turn.level.first_attack_s
 
     def is_blamed(victim: Position) -> bool:
         if is_covered(turn, victim):
@@ -90,7 +89,9 @@ def _blame_towers(turn: Turn, hit: Records, killed: Records, lost_buildings: Rec
         is_repeated = any(
             each.times > 1 and distance(each.at, victim) <= settings.crowd_tiles for each in notes.ambushes
         )
-        if is_by_one := bool(is_likely or is_repeated or len(within(witnesses, victim, settings.danger_tiles))):
+        if is_by_one := bool(
+            (is_possible and (is_likely or is_repeated)) or len(within(witnesses, victim, settings.danger_tiles))
+        ):
             note_shot(turn, victim, tower)
         return is_by_one
 

@@ -187,6 +187,7 @@ class AiTown(StrictModel):
     fortify_citizens: Number = Field(
         description="Citizens that it needs for each tower by its first town but the first, unless it is raided"
     )
+    citizens_per_gun: Divisor = Field(description="Citizens that it needs for each of `home_guns`")
     citizens_per_workshop: Divisor = Field(description="Citizens that it needs for each building that trains soldiers")
     soldiers_per_workshop: Divisor = Field(
         description="Soldiers that its stock must pay for before it adds another such building"
@@ -211,6 +212,7 @@ class AiScouting(StrictModel):
     )
     arrived_tiles: Length = Field(description="A scout this near to its goal is given the next goal")
     reach_s: Divisor = Field(description="Time between updates of the ground that its citizens can reach")
+    watch_s: Number = Field(description="Time until which a scout watches the way from the enemy's town for aircraft")
     spy_s: Divisor = Field(description="Time after which it sends a scout to the enemy's capital again")
     forget_s: Divisor = Field(description="It forgets a unit that has been out of sight for this long")
     stale_s: Divisor = Field(

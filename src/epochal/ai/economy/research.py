@@ -158,7 +158,7 @@ def _is_worth_an_army(turn: Turn, price: Integers) -> bool:
         or not turn.view.has_enemies
     ):
         return True
-    army_s = catalogue.work_s(catalogue.count_by_type(turn.soldiers) @ catalogue.stats["cost"])
+    army_s = catalogue.army_work_s(turn.soldiers)
     return 100 * army_s >= turn.level.advance_army_percent * catalogue.work_s(price)
 
 

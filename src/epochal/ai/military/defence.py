@@ -128,7 +128,7 @@ def _respond_to_band(turn: Turn, band: Records, foes: Records, front: Position, 
         turn.of(turn.allied, turn.catalogue.is_soldier | turn.catalogue.is_tower), front, settings.danger_tiles
     )
     garrison = joined(_with_morale(turn, defenders, front), allies, covering(turn, turn.own_towers, [front], 1))
-    odds, post = turn.odds_percent(garrison, foes), _post(turn, front)
+    odds, post = turn.odds_percent(garrison, foes), _post(turn, band, front)
     is_cornered = distance(front, post) <= settings.cornered_tiles
     is_sally = is_cornered or _may_sally(turn, band, front, defenders, odds)
     citizens = _enough(turn, within(turn.citizens, front, settings.danger_tiles), foes, front)
@@ -190,10 +190,12 @@ def _with_morale(turn: Turn, soldiers: Records, front: Position) -> Records:
     return soldiers
 
 
-def _post(turn: Turn, front: Position) -> Position:
+def _post(turn: Turn, band: Records, front: Position) -> Position:
     """Where soldiers wait for a raid that they cannot meet: behind a tower, so that it must come into its range."""
     towers = within(turn.own_towers, turn.home, turn.ai.fighting.town_tiles)
     shelter = middle(joined(towers, turn.towns[:1])) if len(towers) else turn.home
+    if len(towers) and turn.catalogue.range_tiles[towers["type"][0]] > turn.catalogue.range_tiles[band["type"]].max():
+        shelter = position_of(nearest(towers, front)[0])
     return safe_from_towers(turn, on_map(beyond(shelter, front, turn.ai.fighting.crowd_tiles // 2), turn.view.size))
 
 

@@ -23,9 +23,11 @@ def update_estimate(turn: Turn) -> None:
     elif citizens >= turn.ai.economy.settled_citizens:
         notes.enemy_work_s += citizens * turn.level.think_s * turn.level.unseen_percent // 100
     if len(killed := turn.seen_dying):
-        notes.enemy_work_s = max(notes.enemy_work_s - _work_s(turn, turn.of(killed, turn.catalogue.is_soldier)), 0)
+        notes.enemy_work_s = max(
+            notes.enemy_work_s - turn.catalogue.army_work_s(turn.of(killed, turn.catalogue.is_soldier)), 0
+        )
     if turn.is_due(turn.ai.fighting.orders_s):
-        known_s = _work_s(turn, opposition(turn))
+        known_s = turn.catalogue.army_work_s(opposition(turn))
         if (
             notes.raided_tick + turn.level.think_s * TICKS_PER_S >= turn.tick
             and len(turn.land_threats) >= turn.level.wave_soldiers
@@ -50,16 +52,11 @@ def opposition(turn: Turn) -> Records:
 def estimated_odds(turn: Turn, ours: Records) -> int:
     """The odds against the whole estimated army, taking the soldiers that it has not seen to be like those it has."""
     known = opposition(turn)
-    known_s = _work_s(turn, known)
+    known_s = turn.catalogue.army_work_s(known)
     whole_s = max(turn.notes.enemy_work_s, known_s, 1)
     if len(known) >= SOLDIERS_TO_JUDGE_BY:
         return turn.odds_percent(ours, known) * known_s // whole_s
-    return 100 * _work_s(turn, ours) // whole_s
-
-
-def _work_s(turn: Turn, units: Records) -> int:
-    catalogue = turn.catalogue
-    return catalogue.work_s(catalogue.count_by_type(units) @ catalogue.stats["cost"])
+    return 100 * turn.catalogue.army_work_s(ours) // whole_s
 
 
 def _looks_unarmed(turn: Turn) -> bool:

@@ -23,12 +23,15 @@ from epochal.ai.geometry import (
     within,
 )
 from epochal.ai.ground import SITES
-from epochal.ai.production import owned_count
+from epochal.ai.production import owned_count, producers_of
 from epochal.ai.scouting import enemy_direction
-from epochal.ai.turn import Turn
+from epochal.ai.turn import Turn, ids
+from epochal.sim.commands.schema import CancelCommand
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Job
 from epochal.sim.kernel.traits import Trait, are_in
 
+MORALE_TILES = 10
+"""A tower this near to a town takes half the damage."""
 FIRST_TOWERS = 2
 """These are built at once, as an enemy's first citizens could be building beside its town within two minutes."""
 
@@ -54,7 +57,7 @@ def request_tower(turn: Turn) -> Iterator[PurchaseRequest]:
 def request_house(turn: Turn) -> Iterator[PurchaseRequest]:
     """Request a house, which gives morale to the defenders near a town."""
     number, tiles = turn.catalogue.building(EntityRole.HOUSE), turn.ai.fighting.refuge_tiles
-    wanted = min(turn.ai.town.houses, len(turn.soldiers) // turn.ai.town.soldiers_per_house)
+    wanted = min(turn.ai.town.houses, turn.catalogue.army_size(turn.soldiers) // turn.ai.town.soldiers_per_house)
     if (
         number
         and len(within(turn.of_role(turn.buildings, EntityRole.HOUSE), turn.home, tiles)) < wanted
@@ -73,16 +76,23 @@ def request_anti_air(turn: Turn) -> Iterator[PurchaseRequest]:
     wanted = -(-max(seen, int(has_base)) * turn.ai.recruiting.anti_air_percent // 100)
     is_gun = catalogue.is_anti_air & (catalogue.stats["kind"] == EntityKind.BUILDING.value)
     offered = [each for each in catalogue.buildable if is_gun[each]]
-    # Helicopters come within ten minutes, and planes later.
-    has_gunships = bool(catalogue.offered(catalogue.is_soldier & catalogue.is_aircraft))
-    per_gun = turn.ai.economy.settled_citizens * (1 if has_gunships else 2)
-    guns_wanted = max(wanted // 2 + (wanted > 0), min(turn.level.home_guns, len(turn.citizens) // per_gun))
+    usual = min(turn.level.home_guns, len(turn.citizens) // turn.ai.town.citizens_per_gun)
+    guns_wanted = max(wanted // 2 + (wanted > 0), usual)
     is_mobile = catalogue.is_anti_air & ~catalogue.is_armed & ~catalogue.is_ship
     if seen and (units := catalogue.offered(is_mobile)):
         best = min(units, key=lambda each: (not producer_count(turn, [each]), catalogue.is_plane[each]))
+        if not (owned_count(turn, is_mobile) or len(turn.of(turn.buildings, is_gun))):
+            _cancel_soldiers(turn)
         yield from request_trained(turn, best, min(wanted, len(turn.citizens) // 3) - owned_count(turn, is_mobile))
     if offered and len(guns := turn.of(turn.buildings, is_gun)) < guns_wanted and guns["finished"].all():
         yield request_building(turn, offered[0], _gun_position(turn, guns), turn.ai.fighting.town_tiles)
+
+
+def _cancel_soldiers(turn: Turn) -> None:
+    """Free the buildings and the resources for something that cannot wait."""
+    for number in turn.catalogue.soldiers:
+        if turn.queued[name := turn.catalogue.names[number]]:
+            turn.enqueue(CancelCommand(do="cancel", units=ids(producers_of(turn, number)), type=name))
 
 
 def request_temple(turn: Turn) -> Iterator[PurchaseRequest]:
@@ -121,7 +131,8 @@ def _tower_position(turn: Turn, towers: Records, number: int) -> Position:
     for site in _vital_sites(turn):
         if not len(within(towers, site, turn.ai.fighting.crowd_tiles)) and not turn.tower_cover[site[::-1]]:
             # On the far side, it leaves an enemy no place for a tower that reaches the site.
-            return on_map(beyond(site, turn.home, 2), turn.view.size)
+            tiles = min(distance(site, turn.home) + 2, MORALE_TILES)
+            return on_map(beyond(turn.home, site, -tiles), turn.view.size)
     if not len(towers):
         return towards(turn.home, enemy_direction(turn), tiles)
     working = gatherers(turn, turn.citizens)

@@ -27,12 +27,15 @@ from epochal.ai.military.targets import side_approach
 from epochal.ai.military.unit_choice import best_siege
 from epochal.ai.scouting import enemy_direction
 from epochal.ai.turn import Turn, crowd_tiles, ids, in_cells, is_in, joined, without
-from epochal.sim.kernel.enums import EntityKind, Task
+from epochal.sim.kernel.constants import TILE
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
 from epochal.sim.kernel.traits import are_in
 from epochal.sim.maps.grids import dilated, label_components
 
 ALLIED_ATTACKERS_MIN = 4
 SPARE_RATIO = 3
+PATROL_SOLDIERS_MIN = 3
+"""With no more than this many, it sends a patrol only if that is likely to come back."""
 RETREATS_COUNTED = 10
 SOLDIERS_PER_RAIDER = 7
 MUSTER_CHOICES = 100
@@ -78,8 +81,10 @@ def launch_waves(turn: Turn, gathered: Records) -> None:
         return
     odds = estimated_odds(turn, joined(turn.soldiers, _allied_attackers(turn)))
     away = sum(len(wave.units) for wave in attacking if wave.role != "raid")
-    is_reinforcement = away and len(soldiers) >= max(
-        away * settings.reinforce_percent // 100, turn.level.wave_soldiers // 2
+    is_reinforcement = (
+        away
+        and len(soldiers) >= away * settings.reinforce_percent // 100
+        and turn.catalogue.army_size(soldiers) >= turn.level.wave_soldiers // 2
     )
     if (is_reinforcement and turn.level.raid_soldiers and odds >= settings.engage_odds_percent) or _is_ready(
         turn, soldiers, odds
@@ -97,7 +102,7 @@ def launch_waves(turn: Turn, gathered: Records) -> None:
         notes.waves.append(
             AttackWave(units=ids(raiders), role="raid", phase_tick=turn.tick, via=side_approach(turn, notes.raids))
         )
-    elif not attacking and len(patrol := _patrol(turn, soldiers)):
+    elif not attacking and len(patrol := _patrol(turn, soldiers, odds)):
         notes.patrol_tick = turn.tick
         notes.waves.append(AttackWave(units=ids(patrol), role="raid", phase_tick=turn.tick))
 
@@ -133,16 +138,25 @@ def _may_raid(turn: Turn, soldiers: Records, odds: int) -> bool:
     return is_time and is_enough and is_calm and not notes.is_cut_off
 
 
-def _patrol(turn: Turn, soldiers: Records) -> Records:
+def _patrol(turn: Turn, soldiers: Records, odds: int) -> Records:
     """The soldiers who go to see what the enemy trains, if it is time. Towers kill a scout before it sees anything."""
     notes, period_s = turn.notes, turn.level.patrol_s
     last_tick = max(notes.patrol_tick, notes.raid_tick, int(turn.enemy_soldiers["tick"].max(initial=0)))
     if not period_s or notes.is_cut_off or turn.seconds_since(last_tick) < period_s or not len(turn.citizens):
         return soldiers[:0]
     soldiers = turn.of(soldiers, ~turn.catalogue.is_siege)
-    fast = turn.of(soldiers, turn.catalogue.is_fast)
-    # A slow one may not get away, so it needs another to tell what killed it.
-    return fast[:1] if len(fast) else soldiers[: 2 * (len(soldiers) > 3)]
+    catalogue = turn.catalogue
+    fast = turn.of(soldiers, catalogue.is_fast)
+    tower_tiles = catalogue.range_tiles[catalogue.building(EntityRole.TOWER)]
+    sees_towers = catalogue.stats["sight"][fast["type"]] >= tower_tiles * TILE
+    if (
+        len(soldiers) > PATROL_SOLDIERS_MIN
+        or odds >= turn.level.attack_odds_percent
+        or (sees_towers.any() and not notes.enemy_types)
+    ):
+        # A slow one may not get away, so it needs another to tell what killed it.
+        return fast[:1] if len(fast) else soldiers[: 2 * (len(soldiers) > PATROL_SOLDIERS_MIN)]
+    return soldiers[:0]
 
 
 def _is_ready(turn: Turn, army: Records, odds: int) -> bool:
@@ -157,7 +171,7 @@ def _is_ready(turn: Turn, army: Records, odds: int) -> bool:
     fewest = max(fewest, producer_count(turn, notes.ranking) * settings.wave_per_workshop)
     # Where soldiers are expensive, the usual number may take hours to pay for.
     is_overdue = turn.seconds_since(notes.attack_tick) >= level.first_attack_s + settings.patience_s
-    if len(army) * 100 * (1 + is_overdue) < fewest * (
+    if turn.catalogue.army_size(army) * 100 * (1 + is_overdue) < fewest * (
         100 + min(notes.retreats, RETREATS_COUNTED) * settings.wave_growth_percent
     ):
         return False

@@ -23,6 +23,7 @@ OPENING_STOCK_S = 2700
 """The work that the usual starting stock of a resource is worth. That much does not count as unused."""
 MISSING_RATIO = 6
 """A resource that it has nowhere to gather counts this many times."""
+SURE_PERCENT = 200
 ROUNDS = 24
 ODDS_MAX = 20
 
@@ -54,7 +55,18 @@ def update_ranking(turn: Turn) -> None:
         catalogue.work_s(catalogue.price(catalogue.producers(each)[0])) * owned.isdisjoint(catalogue.producers(each))
         for each in types
     ]
-    worth = _worth(turn, types, mix, prey) * budget_s // (budget_s + np.array(building_s))
+    # Beyond a sure win, better odds matter less than how soon the soldiers come.
+    even = (
+        RATIO_ONE
+        * 100
+        * MILLISECONDS
+        * int(mix.sum())
+        // max(int(mix @ catalogue.stats["cost"] @ catalogue.work_ms), 1)
+    )
+    worth = _worth(turn, types, mix, prey).clip(
+        max=even * SURE_PERCENT // 100 * int(catalogue.bonus_percent @ mix) // (100 * int(mix.sum()))
+    )
+    worth = worth * budget_s // (budget_s + np.array(building_s))
     worth += worth * LOYALTY_PERCENT // 100 * np.isin(types, notes.favourites[:1])
     # Its towers help against those who must come near, and only its own shooters against the others.
     matches_towers = catalogue.range_tiles[types] >= catalogue.range_tiles[catalogue.building(EntityRole.TOWER)]
