@@ -6,10 +6,11 @@ from dataclasses import replace
 from epochal.ai.budget import PurchaseRequest, affordable
 from epochal.ai.building_placement import find_plot
 from epochal.ai.catalogue import MILLISECONDS
-from epochal.ai.geometry import Position, Records, position_of, tile_centre, values_at
+from epochal.ai.geometry import Position, Records, beyond, on_map, position_of, tile_centre, values_at
 from epochal.ai.ground import GroundKind, footprint
 from epochal.ai.perception import mark_foundation, update_reach
 from epochal.ai.production import request_units, usable
+from epochal.ai.scouting import enemy_direction
 from epochal.ai.turn import Turn, ids, is_in
 from epochal.sim.commands.schema import BuildCommand, SimpleCommand
 from epochal.sim.kernel.enums import EntityRole
@@ -41,7 +42,9 @@ def request_trained(turn: Turn, unit: int, count: int) -> Iterator[PurchaseReque
 
 def request_producer(turn: Turn, unit: int, count: int = 1) -> Iterator[PurchaseRequest]:
     producers = [each for each in turn.catalogue.producers(unit) if each in turn.catalogue.buildable]
-    yield from (request_building(turn, each, turn.home, count=count) for each in producers[:1])
+    # A foundation falls to one shot, so it goes on the side away from the enemy.
+    near = on_map(beyond(turn.home, enemy_direction(turn), 2), turn.view.size)
+    yield from (request_building(turn, each, near, count=count) for each in producers[:1])
 
 
 def producer_count(turn: Turn, units: list[int]) -> int:

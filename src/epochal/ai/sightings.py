@@ -155,7 +155,7 @@ def _killed_unseen(turn: Turn, seen: Records) -> Records:
     lost = lost.compress(~are_in(lost["task"], set_of(Task.POPULATE, Task.BOARD)))
     places = [*turn.notes.scouts_lost_at, *map(position_of, turn.of(lost, catalogue.is_scout))]
     turn.notes.scouts_lost_at = places[-SCOUT_LOSSES_KEPT:]
-    lost, armed = turn.of(lost, catalogue.is_citizen), turn.of(seen, catalogue.is_dangerous)
+    lost, armed = turn.of(lost, catalogue.is_citizen), turn.of(seen.compress(seen["finished"]), catalogue.is_dangerous)
     is_explained = in_cells(turn.cells_near(turn.of(armed, ~catalogue.is_citizen), turn.ai.fighting.danger_tiles), lost)
     # An enemy's citizens need several blows.
     is_explained |= in_cells(turn.cells_near(armed, turn.ai.fighting.danger_tiles), lost) & (

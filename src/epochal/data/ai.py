@@ -73,6 +73,7 @@ class AiLevel(StrictModel):
         description="Most targets that it picks, and most groups that it moves, in one turn of a battle"
     )
     stepping_shooters: Number = Field(description="Most shooters in a battle who step back or aside while they reload")
+    withdraw_percent: Share = Field(description="Share of hit points below which a soldier who is hit steps back")
     loose_soldiers: Number = Field(description="An army up to this size spreads out where splash is to be feared")
     improvement_percent: Number = Field(
         description="How highly it values an improvement, relative to the soldiers that its price would buy"
@@ -249,7 +250,9 @@ class AiRecruiting(StrictModel):
         description="Highest price of a type that it trains, relative to the cheapest soldier's"
     )
     long_range_percent: Number = Field(description="Added to the worth of a type that shoots as far as a tower")
-    fast_percent: Number = Field(description="Added to the worth of a fast shooter, until it has seen an enemy soldier")
+    fast_percent: Number = Field(
+        description="Added to the worth of a fast shooter, or a fifth of it once it knows an enemy type"
+    )
     outranged_percent: Number = Field(
         description="Added to its usual army, and twice to `citizens_per_town`, where soldiers out-range towers"
     )

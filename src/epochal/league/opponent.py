@@ -50,6 +50,7 @@ class Opponent(Strategy):
             "unseen_percent": 0,
             "home_towers": 3,
             "home_guns": 0,
+            "withdraw_percent": 0,
             "loose_soldiers": 0,
             "battle_orders": 1,
             "stepping_shooters": 0,

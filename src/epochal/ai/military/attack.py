@@ -57,7 +57,10 @@ def _update_wave(turn: Turn, wave: AttackWave) -> bool:
         )
     if (battle := find_battle(turn, army)) and not len(army := _give_battle(turn, wave, army, battle)):
         return True
-    if turn.seconds_since(wave.ordered_tick) >= turn.ai.fighting.orders_s or wave.goal is None:
+    if wave.role == "raid" and wave.phase == "march" and turn.seconds_since(wave.phase_tick) > turn.ai.fighting.raid_s:
+        # Towers have left it nothing to go for.
+        _retreat(turn, wave)
+    elif turn.seconds_since(wave.ordered_tick) >= turn.ai.fighting.orders_s or wave.goal is None:
         wave.ordered_tick = turn.tick
         _give_orders(turn, wave, army)
     return True

@@ -47,6 +47,7 @@ def fight(turn: Turn, army: Records, battle: Battle) -> None:
     is_rear = (catalogue.is_siege | (catalogue.is_support & ~catalogue.is_anti_air))[army["type"]]
     line, rear = (army, army[:0]) if is_rear.all() else (army.compress(~is_rear), army.compress(is_rear))
     _keep_behind(turn, rear, line, battle)
+    line = without(line, _withdraw_wounded(turn, line, battle))
     line = without(line, step_while_reloading(turn, line, battle))
     line = without(line, focus_fire(turn, line, battle))
     # Whoever was given a target would follow it anywhere.
@@ -56,6 +57,22 @@ def fight(turn: Turn, army: Records, battle: Battle) -> None:
         battle.contact,
     )
     _close_in(turn, line.compress(line["task"] != Task.ATTACK.value), battle)
+
+
+def _withdraw_wounded(turn: Turn, line: Records, battle: Battle) -> Records:
+    """Step back with the badly wounded who are being hit, so that the enemy turns on others. Returns them."""
+    if not (percent := turn.level.withdraw_percent) or not len(foes := sample(battle.foes, UNITS_SAMPLED)):
+        return line[:0]
+    is_hurt = line["hp"] < line["max_hp"] // 100 * percent
+    hurt = line.compress(is_hurt & is_in(line["attacker"], foes["id"]))
+    if not len(hurt) or is_hurt.sum() * 2 > len(line):
+        return line[:0]
+    hurt = hurt.compress(distances_to_nearest(hurt, foes) <= turn.catalogue.range_tiles[hurt["attacker_type"]] + 1)
+    hurt = hurt[: turn.level.battle_orders]
+    for index, unit in enumerate(hurt):
+        here = position_of(unit)
+        turn.go("move", hurt[index : index + 1], beyond(here, position_of(nearest(foes, here)[0]), REAR_TILES))
+    return hurt
 
 
 def _keep_behind(turn: Turn, rear: Records, line: Records, battle: Battle) -> None:

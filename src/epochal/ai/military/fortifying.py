@@ -32,7 +32,7 @@ from epochal.sim.kernel.traits import Trait, are_in
 
 MORALE_TILES = 10
 """A tower this near to a town takes half the damage."""
-FIRST_TOWERS = 2
+FIRST_TOWERS = 3
 """These are built at once, as an enemy's first citizens could be building beside its town within two minutes."""
 
 
@@ -126,18 +126,21 @@ def _may_spend_stone(turn: Turn, number: int) -> bool:
 
 
 def _tower_position(turn: Turn, towers: Records, number: int) -> Position:
-    """The first stand by its food and its army's mine. Each later one covers gatherers whom the others do not."""
+    """The first stand by its food, by its army's mine and facing the enemy. Later ones cover other gatherers."""
     tiles = turn.ai.fighting.crowd_tiles - 1
     for site in _vital_sites(turn):
         if not len(within(towers, site, turn.ai.fighting.crowd_tiles)) and not turn.tower_cover[site[::-1]]:
             # On the far side, it leaves an enemy no place for a tower that reaches the site.
             tiles = min(distance(site, turn.home) + 2, MORALE_TILES)
             return on_map(beyond(turn.home, site, -tiles), turn.view.size)
-    if not len(towers):
-        return towards(turn.home, enemy_direction(turn), tiles)
+    ahead = towards(turn.home, enemy_direction(turn), turn.ai.fighting.crowd_tiles)
+    if not len(within(towers, ahead, turn.ai.fighting.crowd_tiles)) and not turn.tower_cover[ahead[::-1]]:
+        return ahead
     working = gatherers(turn, turn.citizens)
     reach = int(turn.catalogue.range_tiles[number])
     sites = within(goals_of(working.compress(working["job"] != Job.HUNT.value)), turn.home, turn.ai.fighting.town_tiles)
+    if not len(towers):
+        return turn.home
     if len(sites := sites.compress(distances_to_nearest(sites, towers) > reach // 2 + 1)):
         # Raiders come first to the work that is farthest out.
         farthest = position_of(sites[distances(sites, turn.home).argmax()])

@@ -23,7 +23,7 @@ def request_improvements(turn: Turn) -> Iterator[PurchaseRequest]:
     for number in np.argsort(-counts, kind="stable")[:2].tolist():
         # Those that it has yet to train gain as well.
         users = int(counts[number]) + (len(turn.citizens) // 2 if number in turn.notes.favourites else 0)
-        if counts[number] < turn.ai.economy.research_users:
+        if catalogue.army_size(turn.of_types(turn.soldiers, [number])) < turn.ai.economy.research_users:
             break
         name, offers = catalogue.names[number], []
         for attribute, improvement in turn.view.rules.improvements.get(name, {}).items():

@@ -83,7 +83,9 @@ def _use_militia(turn: Turn, builders: Records, buildings: Records, wanted: int)
     if len(able) <= len(builders):
         return
     towers = turn.of(buildings, catalogue.is_tower)
-    if any(_is_too_late(turn, tower, builders, able) for tower in towers):
+    # Another tower may already stand in the fog behind the builders, and one shot kills several citizens in a crowd.
+    is_left_to_towers = len(turn.own_towers) > 1 and not catalogue.is_wall[buildings["type"]].any()
+    if is_left_to_towers or any(_is_too_late(turn, tower, builders, able) for tower in towers):
         return
     if len(builders):
         is_close = distances_to_nearest(builders, able) <= turn.ai.fighting.crowd_tiles

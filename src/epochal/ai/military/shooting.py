@@ -3,7 +3,18 @@
 import numpy as np
 
 from epochal.ai.catalogue import MILLISECONDS
-from epochal.ai.geometry import Records, beyond, distance, middle, nearest, position_of, sample, squared_gaps, within
+from epochal.ai.geometry import (
+    Records,
+    beyond,
+    distance,
+    middle,
+    nearest,
+    position_of,
+    sample,
+    squared_gaps,
+    towards,
+    within,
+)
 from epochal.ai.military.battle import Battle
 from epochal.ai.turn import Turn, ids, without
 from epochal.sim.commands.schema import FormationCommand
@@ -45,9 +56,9 @@ def focus_fire(turn: Turn, army: Records, battle: Battle) -> Records:
 
 
 def step_while_reloading(turn: Turn, army: Records, battle: Battle) -> Records:
-    """Move those who will not shoot before the next turn: back from shorter weapons, and aside from shells.
+    """Move those who will not shoot before the next turn, and return them.
 
-    Returns them.
+    They step back from shorter weapons, towards longer ones, and otherwise aside from shells.
     """
     catalogue, stats = turn.catalogue, turn.catalogue.stats
     if not (turn.level.stepping_shooters and len(battle.foes)):
@@ -68,6 +79,8 @@ def step_while_reloading(turn: Turn, army: Records, battle: Battle) -> Records:
         ours, gap = int(catalogue.range_tiles[group["type"]].min()), distance((x, y), position_of(foe))
         if catalogue.range_tiles[foe["type"]] < ours - 1 and gap < ours:
             goal = beyond((x, y), position_of(foe), STEP_TILES + 1)
+        elif catalogue.range_tiles[foe["type"]] > ours + 1 and gap > STEP_TILES + 1:
+            goal = towards((x, y), position_of(foe), STEP_TILES + 1)
         elif (
             stats["splash"][foes["type"]]
             * ~stats["homing"][foes["type"]].astype(bool)
