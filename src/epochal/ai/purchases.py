@@ -19,6 +19,7 @@ from epochal.ai.military.specialists import request_specialists
 from epochal.ai.turn import Turn
 from epochal.sim.kernel.enums import EntityRole
 
+READY_PERCENT = 85
 BEHIND_PERCENT = 70
 """With less than this share of the soldiers that it needs, they come before citizens."""
 
@@ -31,8 +32,10 @@ class _ArmyNeeds:
     is_arming: bool
     matching: int
     """Against the enemy's army that it knows of."""
+    expected: int
+    """Against the one that it estimates."""
     guard: int
-    """That, or the usual number for its economy."""
+    """The larger of those, or the usual number for its economy."""
     exposure_percent: int
     """How much more careful it is because its towers protect little."""
 
@@ -43,7 +46,15 @@ class _ArmyNeeds:
         exposure_percent = turn.ai.recruiting.outranged_percent * _are_towers_outranged(turn)
         usual = max(citizens * turn.level.army_percent // 100, turn.opening.soldiers) * (100 + exposure_percent) // 100
         matching = min(recruiter.matching_size(), max(citizens, recruiter.size))
-        return cls(recruiter, is_arming, matching, max(matching, usual) * is_arming, exposure_percent)
+        expected = min(recruiter.expected_size(), citizens)
+        return cls(
+            recruiter, is_arming, matching, expected, max(matching, usual, expected) * is_arming, exposure_percent
+        )
+
+    @property
+    def is_exposed(self) -> bool:
+        """Whether an attack could come that it would not survive, so that this is no time for a large purchase."""
+        return self.recruiter.size * 100 < self.expected * READY_PERCENT
 
     def is_behind(self, soldiers: int) -> bool:
         return self.recruiter.size * 100 < soldiers * BEHIND_PERCENT
@@ -55,6 +66,8 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     food_reserve = research.reserve_food_for_farming(turn)
     barracks = list(recruiter.request_first_military_building()) if army.is_arming else []
     advance = list(research.request_advance(turn, barracks, is_urgent=food_reserve is not None))
+    if army.is_exposed and not (food_reserve or research.is_first_advance(turn)):
+        advance = []
     is_advance_urgent = food_reserve is not None or (has_towns and _is_advance_a_bargain(turn, army))
     is_advance_first = is_advance_urgent or research.is_first_advance(turn)
     anti_air = list(fortifying.request_anti_air(turn)) if turn.view.has_enemies else []
@@ -108,7 +121,7 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     yield from advance if is_advance_first and not is_advance_urgent else []
     yield from () if settlement else expansion.request_settlement(turn)
     yield from request_fishers(turn)
-    if _may_found_town(turn, army):
+    if _may_found_town(turn, army) and not (has_towns and army.is_exposed):
         yield from expansion.request_town(turn, is_saving=bool(advance) and is_advance_first)
     yield from research.request_researches(turn)
     yield from _requests_with_the_rest(turn, army, [] if is_advance_first else advance)

@@ -29,6 +29,9 @@ class AiLevel(StrictModel):
     guard_percent: Number = Field(
         description="Strength, relative to the enemy's army, that it trains before later advances"
     )
+    expected_percent: Number = Field(
+        description="Army, relative to the enemy's estimated one, that comes before an epoch or a third town"
+    )
     army_percent: Number = Field(description="Soldiers for each 100 citizens that it trains before it spends on growth")
     capacity_percent: Number = Field(
         description="Share of its income that its military buildings could spend, before it builds for growth"

@@ -45,6 +45,7 @@ class Opponent(Strategy):
         assert ai
         fixed = {
             "openings": ["balanced"],
+            "expected_percent": 0,
             "patrol_s": 0,
             "raid_soldiers": 0,
             "unseen_percent": 0,

@@ -103,6 +103,12 @@ class Recruiter:
             len(theirs) * turn.level.guard_percent // max(turn.odds_percent(as_many, theirs), 1), 2 * len(theirs)
         )
 
+    def expected_size(self) -> int:
+        """The soldiers that it needs against the enemy's estimated army."""
+        turn = self._turn
+        prices_s = [turn.catalogue.work_s(turn.catalogue.price(each)) for each in turn.notes.favourites[:1]]
+        return sum(turn.notes.enemy_work_s * turn.level.expected_percent // (100 * each) for each in prices_s)
+
     def request_first_military_building(self) -> Iterator[PurchaseRequest]:
         turn = self._turn
         if turn.notes.favourites and not producer_count(turn, turn.notes.ranking):

@@ -155,7 +155,7 @@ def _patrol(turn: Turn, soldiers: Records, odds: int) -> Records:
         or (sees_towers.any() and not notes.enemy_types)
     ):
         # A slow one may not get away, so it needs another to tell what killed it.
-        return fast[:1] if len(fast) else soldiers[: 2 * (len(soldiers) > PATROL_SOLDIERS_MIN)]
+        return fast[:1] if len(fast) else soldiers[: 2 * (len(soldiers) > PATROL_SOLDIERS_MIN and not notes.scouts)]
     return soldiers[:0]
 
 
