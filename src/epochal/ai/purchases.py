@@ -96,7 +96,6 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
         and citizens >= turn.ai.economy.settled_citizens
     ):
         yield from recruiter.request_guard(army.guard)
-        yield from recruiter.request_capacity()
     yield from [] if is_outmatched else scouting.request_scouts(turn)
     if not (
         is_overrun := has_towns and citizens >= 2 * turn.ai.economy.citizens_per_town and army.is_behind(army.matching)
@@ -110,7 +109,7 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
         yield from recruiter.request_guard(army.guard)
         yield from recruiter.request_siege_for_home()
         yield from fortifying.request_house(turn)
-        yield from recruiter.request_capacity()
+        yield from recruiter.request_capacity(is_behind=army.is_behind(army.guard))
     if is_overrun:
         # Citizens repay their price only after minutes, which the enemy's army does not leave it.
         yield from recruiter.request_soldiers()

@@ -69,10 +69,13 @@ class Recruiter:
         elif is_slow:
             yield from self._request_building_for_unused_stock()
 
-    def request_capacity(self) -> Iterator[PurchaseRequest]:
-        """Request the buildings that it would need to turn much of its income into soldiers, were it attacked."""
-        turn, catalogue = self._turn, self._turn.catalogue
-        if not (favourites := turn.notes.favourites):
+    def request_capacity(self, *, is_behind: bool) -> Iterator[PurchaseRequest]:
+        """Request the buildings that it would need to turn much of its income into soldiers, were it attacked.
+
+        While it is behind, soldiers come first, so it does that only if those that it has are busy.
+        """
+        turn, catalogue, favourites = self._turn, self._turn.catalogue, self._turn.notes.favourites
+        if not favourites or (is_behind and not self._busy(favourites)):
             return
         # A building that is never idle spends what this many citizens gather.
         spending = {

@@ -70,11 +70,8 @@ def update_ranking(turn: Turn) -> None:
     )
     worth = worth * budget_s // (budget_s + np.array(building_s))
     worth += worth * LOYALTY_PERCENT // 100 * np.isin(types, notes.favourites[:1])
-    # Its towers help against those who must come near, and only its own shooters against the others.
-    matches_towers = catalogue.range_tiles[types] >= catalogue.range_tiles[catalogue.building(EntityRole.TOWER)]
-    may_meet_shooters = not notes.enemy_types or catalogue.is_shooter[[*notes.enemy_types]].any()
-    if turn.level.counter_percent and may_meet_shooters:
-        worth += worth * turn.ai.recruiting.long_range_percent // 100 * matches_towers
+    if turn.level.counter_percent:
+        worth = worth * _range_percent(turn, types) // 100
     worth = worth * np.array([prices_s[each] for each in types]) // _scarce_prices_s(turn, types)
     if turn.level.patrol_s:
         # One that can get away from a bad fight is the safer choice, above all until it knows the enemy's types.
@@ -96,6 +93,22 @@ def update_ranking(turn: Turn) -> None:
     ]
     if turn.level.counter_percent and not catalogue.is_shooter[notes.favourites].any():
         notes.favourites += shooters[:1]
+
+
+def _range_percent(turn: Turn, types: list[int]) -> Integers:
+    """How the worth of each type changes against shooters, whose range improvements raise and who step back."""
+    catalogue, settings, counts = turn.catalogue, turn.ai.recruiting, turn.notes.enemy_types
+    shooters = sum(count for number, count in counts.items() if catalogue.is_shooter[number])
+    if counts and not shooters:
+        return np.full(len(types), 100)
+    # Its towers help against those who must come near, and only its own shooters against the others.
+    tiles = catalogue.range_tiles[types]
+    far_tiles = min(
+        catalogue.range_tiles[catalogue.building(EntityRole.TOWER)], max(tiles.max(), SHOOTER_RANGE_TILES + 1)
+    )
+    is_kited = ~(catalogue.is_shooter | catalogue.is_fast)[types]
+    kited_percent = (100 - settings.kited_percent) * shooters // max(sum(counts.values()), 1)
+    return np.asarray(100 + settings.long_range_percent * (tiles >= far_tiles) - kited_percent * is_kited)
 
 
 def best_siege(turn: Turn) -> int:
