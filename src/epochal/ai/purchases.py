@@ -1,7 +1,7 @@
 """What a computer player buys, most important first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from epochal.ai import scouting
 from epochal.ai.budget import PurchaseRequest
@@ -66,8 +66,6 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     food_reserve = research.reserve_food_for_farming(turn)
     barracks = list(recruiter.request_first_military_building()) if army.is_arming else []
     advance = list(research.request_advance(turn, barracks, is_urgent=food_reserve is not None))
-    if army.is_exposed and not (food_reserve or research.is_first_advance(turn)):
-        advance = []
     is_advance_urgent = food_reserve is not None or (has_towns and _is_advance_a_bargain(turn, army))
     is_advance_first = is_advance_urgent or research.is_first_advance(turn)
     anti_air = list(fortifying.request_anti_air(turn)) if turn.view.has_enemies else []
@@ -97,10 +95,9 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     ):
         yield from recruiter.request_guard(army.guard)
     yield from [] if is_outmatched else scouting.request_scouts(turn)
-    if not (
-        is_overrun := has_towns and citizens >= 2 * turn.ai.economy.citizens_per_town and army.is_behind(army.matching)
-    ):
-        yield from expansion.request_citizens(turn)
+    # A citizen repays its price only after minutes, which a stronger enemy does not leave it.
+    is_growth_paused = citizens >= turn.ai.economy.armed_citizens and (army.is_exposed or army.is_behind(army.matching))
+    yield from () if is_growth_paused else expansion.request_citizens(turn)
     if turn.view.has_enemies:
         yield from fortifying.request_tower(turn)
         yield from [] if advance and food_reserve else barracks
@@ -110,20 +107,22 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
         yield from recruiter.request_siege_for_home()
         yield from fortifying.request_house(turn)
         yield from recruiter.request_capacity(is_behind=army.is_behind(army.guard))
-    if is_overrun:
-        # Citizens repay their price only after minutes, which the enemy's army does not leave it.
-        yield from recruiter.request_soldiers()
-        yield from expansion.request_citizens(turn)
 
     # Growth.
     yield from expansion.reserve_for_citizens(turn)
     yield from advance if is_advance_first and not is_advance_urgent else []
     yield from () if settlement else expansion.request_settlement(turn)
     yield from request_fishers(turn)
-    if _may_found_town(turn, army) and not (has_towns and army.is_exposed):
+    if _may_found_town(turn, army) and not (is_growth_paused or (has_towns and army.is_exposed)):
         yield from expansion.request_town(turn, is_saving=bool(advance) and is_advance_first)
     yield from research.request_researches(turn)
     yield from _requests_with_the_rest(turn, army, [] if is_advance_first else advance)
+    if is_growth_paused:
+        yield from (
+            replace(each, planned=0)
+            for each in expansion.request_citizens(turn)
+            if research.has_to_spare(turn, 2 * each.price)
+        )
 
 
 def _requests_with_the_rest(turn: Turn, army: _ArmyNeeds, advance: list[PurchaseRequest]) -> Iterator[PurchaseRequest]:

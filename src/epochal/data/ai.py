@@ -30,7 +30,7 @@ class AiLevel(StrictModel):
         description="Strength, relative to the enemy's army, that it trains before later advances"
     )
     expected_percent: Number = Field(
-        description="Army, relative to the enemy's estimated one, that comes before an epoch or a third town"
+        description="Army, relative to the enemy's estimated one, that comes before a third town, or `armed_citizens`"
     )
     army_percent: Number = Field(description="Soldiers for each 100 citizens that it trains before it spends on growth")
     capacity_percent: Number = Field(
@@ -148,6 +148,7 @@ class AiEconomy(StrictModel):
     citizens_max: Number = Field(description="Most citizens that a high unit limit can make it want")
     citizens_max_percent: Share = Field(description="Largest share of the unit limit that goes to citizens")
     citizens_per_town: Divisor = Field(description="Citizens that it needs for each building that trains them")
+    armed_citizens: Number = Field(description="With this many citizens, it trains no more while its army is too small")
     settled_citizens: Number = Field(description="Until it has this many citizens, it reserves the food for them")
     famine_percent: Number = Field(
         description="Food left, relative to the price of the advances up to farms, below which it saves it all"

@@ -98,7 +98,7 @@ def request_upgrades(turn: Turn) -> Iterator[PurchaseRequest]:
 
 def request_researches(turn: Turn) -> Iterator[PurchaseRequest]:
     """Request the researches that speed up gathering enough to repay their price, and others if it is rich."""
-    catalogue, stock = turn.catalogue, turn.view.stock()
+    catalogue = turn.catalogue
     by_type = catalogue.count_by_type(turn.own)
     by_job = np.bincount(gatherers(turn, turn.citizens)["job"], minlength=len(Job))
     for name, types in catalogue.affected.items():
@@ -107,9 +107,7 @@ def request_researches(turn: Turn) -> Iterator[PurchaseRequest]:
             is_wanted = _saved_s(turn, research, by_job) >= catalogue.work_s(np.array(research.cost.amounts()))
         else:
             is_wanted = (
-                not research.upgrades
-                and bool(by_type[types].any())
-                and _has_to_spare(turn, stock, research.cost.amounts())
+                not research.upgrades and bool(by_type[types].any()) and has_to_spare(turn, research.cost.amounts())
             )
         if is_wanted:
             yield from request_research(turn, name)
@@ -132,14 +130,16 @@ def _saved_s(turn: Turn, research: Research, by_job: Integers) -> int:
     return saved_s
 
 
-def _has_to_spare(turn: Turn, stock: Integers, price: Integers | list[int]) -> bool:
-    return affordable(stock * 100, np.array(price), percent := turn.ai.economy.spare_price_percent) == percent
+def has_to_spare(turn: Turn, price: Integers | list[int]) -> bool:
+    return (
+        affordable(turn.view.stock() * 100, np.array(price), percent := turn.ai.economy.spare_price_percent) == percent
+    )
 
 
 def _is_time_to_advance(turn: Turn, price: Integers, town_count: int) -> bool:
     economy, citizens = turn.ai.economy, len(turn.citizens)
     # An advance stops a town from training, which a small population with a single town cannot afford.
-    if _has_to_spare(turn, turn.view.stock(), price) and (town_count > 1 or citizens >= economy.citizens_per_town):
+    if has_to_spare(turn, price) and (town_count > 1 or citizens >= economy.citizens_per_town):
         return True
     least_s = turn.level.first_epoch_s if is_first_advance(turn) else turn.level.epoch_s
     is_in_reach = turn.catalogue.work_s(price) * 100 <= citizens * economy.saving_s * turn.opening.saving_percent

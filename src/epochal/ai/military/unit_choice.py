@@ -91,7 +91,8 @@ def update_ranking(turn: Turn) -> None:
         for each in notes.ranking
         if catalogue.is_shooter[each] and catalogue.range_tiles[each] > SHOOTER_RANGE_TILES
     ]
-    if turn.level.counter_percent and not catalogue.is_shooter[notes.favourites].any():
+    may_meet_shooters = not notes.enemy_types or catalogue.is_shooter[[*notes.enemy_types]].any()
+    if turn.level.counter_percent and may_meet_shooters and not catalogue.is_shooter[notes.favourites].any():
         notes.favourites += shooters[:1]
 
 
