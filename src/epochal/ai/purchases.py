@@ -113,7 +113,8 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     yield from advance if is_advance_first and not is_advance_urgent else []
     yield from () if settlement else expansion.request_settlement(turn)
     yield from request_fishers(turn)
-    if _may_found_town(turn, army) and not (is_growth_paused or (has_towns and army.is_exposed)):
+    is_too_soon = has_towns and army.expected > 0 and (army.is_exposed or citizens < turn.ai.economy.armed_citizens)
+    if _may_found_town(turn, army) and not (is_growth_paused or is_too_soon):
         yield from expansion.request_town(turn, is_saving=bool(advance) and is_advance_first)
     yield from research.request_researches(turn)
     yield from _requests_with_the_rest(turn, army, [] if is_advance_first else advance)

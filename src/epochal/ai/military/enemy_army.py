@@ -7,6 +7,7 @@ from epochal.sim.kernel.constants import INT32_MAX, TICKS_PER_S
 from epochal.sim.kernel.enums import EntityRole
 
 SOLDIERS_TO_JUDGE_BY = 2
+GROWN_PERCENT = 85
 BEHIND_AN_ATTACK_PERCENT = 130
 """A large attack shows most of an army."""
 
@@ -21,7 +22,9 @@ def update_estimate(turn: Turn) -> None:
     if (notes.is_cut_off and not notes.attacks) or _looks_unarmed(turn):
         notes.enemy_work_s = 0
     elif citizens >= turn.ai.economy.settled_citizens:
-        notes.enemy_work_s += citizens * turn.level.think_s * turn.level.unseen_percent // 100
+        # An enemy that has all the citizens that it wants spends on nothing but soldiers.
+        is_grown = len(turn.citizens) >= turn.ai.economy.armed_citizens * GROWN_PERCENT // 100
+        notes.enemy_work_s += citizens * turn.level.think_s * turn.level.unseen_percent * (1 + is_grown) // 100
     if len(killed := turn.seen_dying):
         notes.enemy_work_s = max(
             notes.enemy_work_s - turn.catalogue.army_work_s(turn.of(killed, turn.catalogue.is_soldier)), 0
