@@ -133,6 +133,8 @@ class AiNotes(StoredModel):
     raided_tick: Number = 0
     held_tick: Number = 0
     """When its defenders last kept back from a raid."""
+    sally_tick: Number = 0
+    """When they last set out against one."""
     ignored_until_tick: dict[Number, Number] = {}
     """By id, the tick until which an entity is ignored, because it could not be reached."""
 

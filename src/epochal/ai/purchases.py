@@ -94,10 +94,15 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
         and citizens >= turn.ai.economy.settled_citizens
     ):
         yield from recruiter.request_guard(army.guard)
+    yield from recruiter.request_first_raider() if army.is_arming else ()
     yield from [] if is_outmatched else scouting.request_scouts(turn)
     # A citizen repays its price only after minutes, which a stronger enemy does not leave it.
     is_growth_paused = citizens >= turn.ai.economy.armed_citizens and (army.is_exposed or army.is_behind(army.matching))
-    yield from () if is_growth_paused else expansion.request_citizens(turn)
+    yield from (
+        ()
+        if is_growth_paused or (is_outmatched and expansion.is_town_besieged(turn))
+        else expansion.request_citizens(turn)
+    )
     if turn.view.has_enemies:
         yield from fortifying.request_tower(turn)
         yield from [] if advance and food_reserve else barracks

@@ -27,7 +27,7 @@ def _is_lost(turn: Turn) -> bool:
     if can_train and (citizens or turn.queues) and not turn.was_raided_within(turn.ai.fighting.danger_s):
         return False
     forces = joined(turn.soldiers, turn.passengers, turn.own_towers)
-    is_helpless = not (citizens or len(forces) or turn.queues)
+    is_helpless = not (citizens or len(turn.soldiers) or len(turn.passengers) or turn.queues)
     return is_helpless or (
         len(turn.enemy_soldiers) > citizens // 8 and turn.odds_percent(forces, turn.enemy_soldiers) <= percent
     )

@@ -98,5 +98,5 @@ def _row(rate: "WinRate", games: Sequence["Game"]) -> str:
         [game.first_kill_minutes for game in games if game.first_kill_minutes],
     )
     length, first_kill = (f"{median(each):.0f}" if each else "-" for each in times)
-    share = f"{rate.share:.0%} ({rate.low:.0%} to {rate.high:.0%})"
+    share = f"{rate.share:.0%} ({rate.low:.0%} to {rate.high:.0%})" if rate.failed < rate.games else "-"
     return f"{rate.won:5}{rate.lost:6}{rate.undecided:11}{share:>25}{length:>16}{first_kill:>12}"

@@ -17,4 +17,5 @@ OPPONENTS = {
     "prophets": "specialists:Prophets",
     "snipers": "shooters:Snipers",
     "tower_creep": "builders:TowerCreep",
+    "lone_raiders": "armies:LoneRaiders",
 }

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from epochal.ai.budget import PurchaseRequest
+from epochal.ai.construction import request_trained
 from epochal.ai.economy import expansion
 from epochal.ai.geometry import Records
 from epochal.ai.memory import AttackWave
-from epochal.ai.military import attack
+from epochal.ai.military import attack, fortifying
 from epochal.ai.military.recruiting import Recruiter
 from epochal.ai.military.targets import side_approach
-from epochal.ai.turn import Turn, ids
+from epochal.ai.production import owned_count
+from epochal.ai.turn import Turn, ids, without
 from epochal.data.ai import AiOpening
 from epochal.league.opponent import Opponent, trained_at_cheapest
 
@@ -46,6 +48,40 @@ class EarlyRush(Opponent):
         yield from expansion.request_citizens(turn) if len(turn.citizens) < self.CITIZENS else ()
         yield from recruiter.request_soldiers()
         yield from expansion.request_citizens(turn)
+
+
+class LoneRaiders(EarlyRush):
+    """Gets a fast shooter as early as it can, and sends each one round the side at the gatherers."""
+
+    level: ClassVar[dict[str, int]] = EarlyRush.level | {
+        "home_towers": 3,
+        "towns": 2,
+        "raid_soldiers": 0,
+        "wave_soldiers": 20,
+        "retreat_odds_percent": 60,
+    }
+    CITIZENS = 15
+    RUSH_S = 900
+
+    def pick(self, turn: Turn, types: list[int]) -> list[int]:
+        return [each for each in types if turn.catalogue.is_fast[each] and turn.catalogue.is_shooter[each]][:1]
+
+    def purchases(self, turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRequest]:
+        yield from fortifying.request_tower(turn)
+        if not len(turn.soldiers):
+            yield from request_trained(
+                turn, next(iter(turn.notes.favourites), 0), 1 - owned_count(turn, turn.catalogue.is_soldier)
+            )
+        yield from super().purchases(turn, is_outmatched=is_outmatched)
+
+    def attack(self, turn: Turn, reserve: Records, *, is_outmatched: bool) -> None:
+        fast = turn.of(reserve, turn.catalogue.is_fast)
+        if len(fast) and turn.seconds_since(0) < self.RUSH_S and not is_outmatched:
+            turn.notes.raids += 1
+            via = side_approach(turn, turn.notes.raids)
+            turn.notes.waves.append(AttackWave(units=ids(fast), role="raid", phase_tick=turn.tick, via=via))
+            reserve = without(reserve, fast)
+        super().attack(turn, reserve, is_outmatched=is_outmatched)
 
 
 class Trickle(Opponent):

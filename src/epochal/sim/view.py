@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.data.customisation import Attribute
-from epochal.data.objects import Purchase
+from epochal.data.fields import RESOURCES
+from epochal.data.objects import Building, Unit
 from epochal.sim.economy import availability, improvements
 from epochal.sim.kernel.access import has_bit
 from epochal.sim.kernel.constants import GRID_TILES, NATURE, PLAYERS_MAX, SLOTS, STRIDE, TICKS_PER_S, TILE
@@ -183,13 +184,19 @@ class PlayerView:
             return None
         return None if queue and queue.items else item.paid
 
-    def may_make(self, name: str, kind: Purchase) -> bool:
-        return self._is_allowed(availability.check_type, name, kind)
+    def may_make(self, name: str, kind: object) -> bool:
+        """Whether it may train or build the type now, whatever that costs."""
+        is_built = isinstance(kind, Building) and kind.built != "never"
+        is_trained = isinstance(kind, Unit) and bool(kind.trained_at)
+        return (is_built or is_trained) and self._is_allowed(availability.check_type, name, kind)
 
     def may_research(self, name: str) -> bool:
         return self._is_allowed(availability.check_research, name)
 
     def advance_price(self) -> list[int]:
+        """Returns the price of the next epoch, which is all zero in the last."""
+        if self.epoch >= self.rules.advancing.last_epoch:
+            return [0] * len(RESOURCES)
         return availability.advance_price(self._state, self.player)
 
     def _occupant_slots(self, x: Columns, y: Columns) -> Columns:

@@ -56,6 +56,11 @@ def request_citizens(turn: Turn) -> Iterator[PurchaseRequest]:
         yield request_units(turn, types[0], lacking)
 
 
+def is_town_besieged(turn: Turn) -> bool:
+    """Whether a new citizen would come out under an enemy's fire, wherever it was trained."""
+    return not len(turn.safe(turn.of(turn.finished, turn.catalogue.advances)))
+
+
 def reserve_for_citizens(turn: Turn) -> Iterator[PurchaseRequest]:
     """Reserve food for new citizens until there are enough to keep the town busy."""
     lacking = min(turn.ai.economy.settled_citizens, citizens_wanted(turn)) - len(turn.citizens)

@@ -32,6 +32,7 @@ from epochal.sim.kernel.traits import are_in, set_of
 FLEE_TILES = 6
 """Citizens flee from a raider who is this near, whatever its range."""
 MILITIA_LIFE_S = 6
+SALLY_S = 8
 RECALL_RATIO = 3
 """A wave that is this many times as strong as a raid is not called home for it."""
 
@@ -137,6 +138,8 @@ def _respond_to_band(turn: Turn, band: Records, foes: Records, front: Position, 
     needed = settings.sally_odds_percent if is_cornered or is_begun else settings.militia_odds_percent
     has_militia = has_militia and turn.odds_percent(joined(garrison, citizens), foes) >= needed
     if is_sally or has_militia:
+        if turn.seconds_since(turn.notes.sally_tick) > 2 * SALLY_S:
+            turn.notes.sally_tick = turn.tick
         if len(defenders) and (battle := find_battle(turn, defenders)):
             fight(turn, defenders, battle)
         else:
@@ -158,8 +161,11 @@ def _may_sally(turn: Turn, band: Records, front: Position, defenders: Records, o
     if not is_kited and is_engaged(defenders) and (speed[band["type"]].min() > speed[defenders["type"]]).all():
         return True
     is_holding = turn.seconds_since(turn.notes.held_tick) <= turn.level.think_s
-    if (not is_holding or (is_engaged(defenders) and not is_kited)) and (
-        defenders["attacker"].any() or defenders["foe"].any()
+    is_fighting = defenders["attacker"].any() or defenders["foe"].any()
+    # A new order makes a soldier forget its attacker, so that alone would not keep a sally going.
+    is_under_way = turn.notes.sally_tick > 0 and turn.seconds_since(turn.notes.sally_tick) <= SALLY_S
+    if (not is_holding and is_under_way) or (
+        is_fighting and (not is_holding or (is_engaged(defenders) and not is_kited))
     ):
         return odds >= settings.last_stand_odds_percent
     # Away from its towns, more may be behind those that it sees.

@@ -50,6 +50,15 @@ class Recruiter:
             if other not in chosen and affordable(stock, turn.catalogue.price(other), plenty) == plenty:
                 yield replace(request_units(turn, other, lacking), planned=0)
 
+    def request_first_raider(self) -> Iterator[PurchaseRequest]:
+        """Hurry its first soldier, if that is a fast shooter. One alone can ruin a town that has only towers."""
+        turn, catalogue = self._turn, self._turn.catalogue
+        for best in (
+            turn.notes.favourites[:1] if turn.level.patrol_s and not (self.size or turn.notes.patrol_tick) else ()
+        ):
+            if catalogue.is_fast[best] and catalogue.is_shooter[best] and producer_count(turn, [best]):
+                yield replace(request_units(turn, best, 1), planned=1, is_steady=False)
+
     def request_guard(self, size: int) -> Iterator[PurchaseRequest]:
         """Request an army of this size, and the buildings to train it in time."""
         turn = self._turn
