@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from epochal.ai import scouting
 from epochal.ai.budget import PurchaseRequest
@@ -60,12 +61,22 @@ class _ArmyNeeds:
         return self.recruiter.size * 100 < soldiers * BEHIND_PERCENT
 
 
-def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRequest]:
+def purchase_requests(
+    turn: Turn, *, is_outmatched: bool, first: Literal["wall", "advance"] | None = None
+) -> Iterator[PurchaseRequest]:
+    """`first` puts that purchase before all others."""
     army, citizens = _ArmyNeeds.of(turn), len(turn.citizens)
     recruiter, has_towns = army.recruiter, len(turn.of(turn.towns, turn.catalogue.advances)) > 1
     food_reserve = research.reserve_food_for_farming(turn)
     barracks = list(recruiter.request_first_military_building()) if army.is_arming else []
-    advance = list(research.request_advance(turn, barracks, is_urgent=food_reserve is not None))
+    advance = list(research.request_advance(turn, barracks, is_urgent=food_reserve is not None or first == "advance"))
+    wall = list(wall_building.request_wall(turn))
+    if first == "advance":
+        yield from advance
+        advance = []
+    elif first == "wall":
+        yield from wall
+        wall = []
     is_advance_urgent = food_reserve is not None or (has_towns and _is_advance_a_bargain(turn, army))
     is_advance_first = is_advance_urgent or research.is_first_advance(turn)
     anti_air = list(fortifying.request_anti_air(turn)) if turn.view.has_enemies else []
@@ -98,11 +109,8 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     yield from [] if is_outmatched else scouting.request_scouts(turn)
     # A citizen repays its price only after minutes, which a stronger enemy does not leave it.
     is_growth_paused = citizens >= turn.ai.economy.armed_citizens and (army.is_exposed or army.is_behind(army.matching))
-    yield from (
-        ()
-        if is_growth_paused or (is_outmatched and expansion.is_town_besieged(turn))
-        else expansion.request_citizens(turn)
-    )
+    if not (is_growth_paused or (is_outmatched and expansion.is_town_besieged(turn))):
+        yield from expansion.request_citizens(turn)
     if turn.view.has_enemies:
         yield from fortifying.request_tower(turn)
         yield from [] if advance and food_reserve else barracks
@@ -122,7 +130,7 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
     if _may_found_town(turn, army) and not (is_growth_paused or is_too_soon):
         yield from expansion.request_town(turn, is_saving=bool(advance) and is_advance_first)
     yield from research.request_researches(turn)
-    yield from _requests_with_the_rest(turn, army, [] if is_advance_first else advance)
+    yield from _requests_with_the_rest(turn, army, wall if is_advance_first else advance + wall)
     if is_growth_paused:
         yield from (
             replace(each, planned=0)
@@ -131,15 +139,16 @@ def purchase_requests(turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRe
         )
 
 
-def _requests_with_the_rest(turn: Turn, army: _ArmyNeeds, advance: list[PurchaseRequest]) -> Iterator[PurchaseRequest]:
+def _requests_with_the_rest(
+    turn: Turn, army: _ArmyNeeds, advance_and_wall: list[PurchaseRequest]
+) -> Iterator[PurchaseRequest]:
     recruiter = army.recruiter
     is_grown = len(turn.citizens) * 100 >= expansion.citizens_wanted(turn) * turn.ai.economy.grown_percent
     if army.is_arming:
         yield from request_fleet(turn)
         yield from recruiter.request_military_buildings() if is_grown else ()
         yield from request_specialists(turn)
-    yield from advance
-    yield from wall_building.request_wall(turn)
+    yield from advance_and_wall
     if army.is_arming:
         yield from () if is_grown else recruiter.request_military_buildings()
         yield from _requests_for_large_army(turn, recruiter)

@@ -60,6 +60,12 @@ def likely_starts(turn: Turn) -> list[Position]:
     return [(x, y) for y, x in guesses if turn.memory.ground[y, x] == GroundKind.UNKNOWN.value]
 
 
+def is_enemy_homeless(turn: Turn) -> bool:
+    """Whether it has attacked, has seen where every enemy started, and knows of no building of theirs."""
+    has_buildings = (turn.enemies["kind"] == EntityKind.BUILDING.value).any()
+    return turn.notes.attacks > 0 and not (has_buildings or likely_starts(turn))
+
+
 def enemy_direction(turn: Turn) -> Position:
     """Where the enemy to attack is. Allies share their sight, so each picks the same: that nearest to their towns."""
     width, height = turn.view.size

@@ -45,10 +45,6 @@ def update_sightings(turn: Turn, lost_buildings: Records) -> None:
     elif turn.notes.ambushes:
         _note_ambushes(turn, killed)
     update_hidden_towers(turn)
-    # An unarmed one matters once the enemy has no building left, as it keeps the game from ending.
-    is_last = turn.notes.attacks > 0 and not (memory.sightings["kind"] == EntityKind.BUILDING.value).any()
-    aircraft = turn.of(memory.sightings, turn.catalogue.is_aircraft & (turn.catalogue.is_armed | is_last))
-    turn.notes.aircraft_seen = max(turn.notes.aircraft_seen, len(aircraft))
 
 
 def _finish_towers(turn: Turn, unseen: Records) -> None:

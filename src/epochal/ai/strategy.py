@@ -1,14 +1,11 @@
 """The choices in which computer players may differ."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from epochal.ai.budget import PurchaseRequest
-from epochal.ai.economy.research import request_advance
 from epochal.ai.geometry import Records
 from epochal.ai.military import attack, staging
 from epochal.ai.military.unit_choice import update_ranking
-from epochal.ai.military.wall_building import request_wall
 from epochal.ai.purchases import purchase_requests
 from epochal.ai.turn import Turn
 from epochal.sim.kernel.enums import EntityRole
@@ -44,12 +41,11 @@ class Builder(Strategy):
     """It trains this many in each epoch before it saves for the next."""
 
     def purchases(self, turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRequest]:
-        requests = super().purchases(turn, is_outmatched=is_outmatched)
         citizens = self.citizens_per_epoch * (turn.view.epoch + 1)
-        if is_outmatched or not turn.view.has_enemies:
-            return requests
-        if turn.catalogue.building(EntityRole.WALL):
-            return chain(request_wall(turn), requests)
-        if len(turn.citizens) >= citizens and turn.seconds_since(turn.notes.epoch_tick) >= turn.level.first_epoch_s:
-            return chain(request_advance(turn, [], is_urgent=True), requests)
-        return requests
+        is_calm, has_walls = turn.view.has_enemies and not is_outmatched, turn.catalogue.building(EntityRole.WALL) > 0
+        is_grown = (
+            len(turn.citizens) >= citizens and turn.seconds_since(turn.notes.epoch_tick) >= turn.level.first_epoch_s
+        )
+        if is_calm and has_walls:
+            return purchase_requests(turn, is_outmatched=False, first="wall")
+        return purchase_requests(turn, is_outmatched=is_outmatched, first="advance" if is_calm and is_grown else None)

@@ -254,9 +254,7 @@ class AiRecruiting(StrictModel):
         description="Highest price of a type that it trains, relative to the cheapest soldier's"
     )
     long_range_percent: Number = Field(description="Added to the worth of a type that shoots as far as a tower")
-    fast_percent: Number = Field(
-        description="Added to the worth of a fast shooter, or a fifth of it once it knows an enemy type"
-    )
+    fast_percent: Number = Field(description="Added to the worth of a fast shooter, until it has seen an enemy soldier")
     outranged_percent: Number = Field(
         description="Added to its usual army, and twice to `citizens_per_town`, where soldiers out-range towers"
     )

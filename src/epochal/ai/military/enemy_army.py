@@ -1,7 +1,7 @@
 """The estimate of the enemy's army, most of which it does not see. It is in the seconds of work that the army cost."""
 
 from epochal.ai.geometry import Records, nearest, within
-from epochal.ai.scouting import enemy_capitals, enemy_direction
+from epochal.ai.scouting import enemy_capitals, enemy_direction, is_enemy_homeless
 from epochal.ai.turn import Turn, is_in
 from epochal.sim.kernel.constants import INT32_MAX, TICKS_PER_S
 from epochal.sim.kernel.enums import EntityRole
@@ -18,8 +18,12 @@ def update_estimate(turn: Turn) -> None:
     The estimate fades, so that it never waits for ever for an army that may not exist.
     """
     notes, citizens = turn.notes, min(len(turn.citizens), turn.ai.recruiting.enemy_citizens_max)
+    is_homeless = is_enemy_homeless(turn)
+    # An unarmed one matters once the enemy has no building left, as it keeps the game from ending.
+    aircraft = turn.of(turn.enemies, turn.catalogue.is_aircraft & (turn.catalogue.is_armed | is_homeless))
+    notes.aircraft_seen = max(notes.aircraft_seen, len(aircraft))
     # No scout crosses water, so there only a first landing can find out.
-    if (notes.is_cut_off and not notes.attacks) or _looks_unarmed(turn):
+    if (notes.is_cut_off and not notes.attacks) or _looks_unarmed(turn) or is_homeless:
         notes.enemy_work_s = 0
     elif citizens >= turn.ai.economy.settled_citizens:
         # An enemy that has all the citizens that it wants spends on nothing but soldiers.

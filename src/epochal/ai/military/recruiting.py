@@ -41,7 +41,7 @@ class Recruiter:
         chosen = [each for each in notes.favourites if each in ready] or ready[:1]
         yield from (request_units(turn, each, -(-lacking // len(chosen))) for each in chosen)
         # Resources that the favourite types do not use are better spent on other types than kept.
-        stock, plenty = turn.view.stock(), 2 if urgent else turn.ai.town.soldiers_per_workshop
+        stock, plenty = turn.view.stock(), 1 if urgent else turn.ai.town.soldiers_per_workshop
         if not urgent and any(affordable(stock, turn.catalogue.price(each), 1) for each in chosen):
             return
         if all(self._is_out_of_reach(each) for each in chosen):
@@ -51,13 +51,13 @@ class Recruiter:
                 yield replace(request_units(turn, other, lacking), planned=0)
 
     def request_first_raider(self) -> Iterator[PurchaseRequest]:
-        """Hurry its first soldier, if that is a fast shooter. One alone can ruin a town that has only towers."""
+        """Request its first soldier early if that is a fast shooter, as one can ruin a town that has only towers."""
         turn, catalogue = self._turn, self._turn.catalogue
         for best in (
             turn.notes.favourites[:1] if turn.level.patrol_s and not (self.size or turn.notes.patrol_tick) else ()
         ):
             if catalogue.is_fast[best] and catalogue.is_shooter[best] and producer_count(turn, [best]):
-                yield replace(request_units(turn, best, 1), planned=1, is_steady=False)
+                yield replace(request_units(turn, best, 1), planned=1)
 
     def request_guard(self, size: int) -> Iterator[PurchaseRequest]:
         """Request an army of this size, and the buildings to train it in time."""

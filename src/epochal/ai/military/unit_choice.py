@@ -25,7 +25,6 @@ MISSING_RATIO = 6
 """A resource that it has nowhere to gather counts this many times."""
 SURE_PERCENT = 200
 """The odds for their price beyond which soldiers are no better a choice."""
-KNOWN_ENEMY_RATIO = 5
 ROUNDS = 24
 ODDS_MAX = 20
 
@@ -73,10 +72,9 @@ def update_ranking(turn: Turn) -> None:
     if turn.level.counter_percent:
         worth = worth * _range_percent(turn, types) // 100
     worth = worth * np.array([prices_s[each] for each in types]) // _scarce_prices_s(turn, types)
-    if turn.level.patrol_s:
-        # One that can get away from a bad fight is the safer choice, above all until it knows the enemy's types.
-        percent = turn.ai.recruiting.fast_percent // (KNOWN_ENEMY_RATIO if notes.enemy_types else 1)
-        worth += worth * percent // 100 * (catalogue.is_fast & catalogue.is_shooter)[types]
+    if turn.level.patrol_s and not notes.enemy_types:
+        # Until it knows the enemy's types, one that can get away from a bad fight is the safer choice.
+        worth += worth * turn.ai.recruiting.fast_percent // 100 * (catalogue.is_fast & catalogue.is_shooter)[types]
     elif min(building_s) > 0:
         # The first soldiers must come soon.
         worth //= np.where(np.array(building_s) > min(building_s), 2, 1)
