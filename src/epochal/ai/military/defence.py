@@ -128,15 +128,18 @@ def _respond_to_band(turn: Turn, band: Records, foes: Records, front: Position, 
     allies = within(
         turn.of(turn.allied, turn.catalogue.is_soldier | turn.catalogue.is_tower), front, settings.danger_tiles
     )
-    garrison = joined(_with_morale(turn, defenders, front), allies, covering(turn, turn.own_towers, [front], 1))
+    towers = covering(turn, turn.own_towers, [front], 1)
+    garrison = joined(_with_morale(turn, defenders, front), allies, towers)
     odds, post = turn.odds_percent(garrison, foes), _post(turn, band, front)
     is_cornered = distance(front, post) <= settings.cornered_tiles
     is_sally = is_cornered or _may_sally(turn, band, front, defenders, odds)
     citizens = _enough(turn, within(turn.citizens, front, settings.danger_tiles), foes, front)
-    has_militia = odds < settings.safe_odds_percent and _can_citizens_fight(turn, band, foes)
-    is_begun = bool((citizens["task"] == Task.ATTACK.value).any())
-    needed = settings.sally_odds_percent if is_cornered or is_begun else settings.militia_odds_percent
-    has_militia = has_militia and turn.odds_percent(joined(garrison, citizens), foes) >= needed
+    needed = _militia_odds_needed(turn, band, citizens, odds, is_covered=len(towers) > 0, is_cornered=is_cornered)
+    has_militia = (
+        needed > 0
+        and _can_citizens_fight(turn, band, foes)
+        and turn.odds_percent(joined(garrison, citizens), foes) >= needed
+    )
     if is_sally or has_militia:
         if turn.seconds_since(turn.notes.sally_tick) > 2 * SALLY_S:
             turn.notes.sally_tick = turn.tick
@@ -173,10 +176,27 @@ def _may_sally(turn: Turn, band: Records, front: Position, defenders: Records, o
     return odds >= (settings.safe_odds_percent if is_far or is_holding else settings.sally_odds_percent)
 
 
+def _militia_odds_needed(
+    turn: Turn, band: Records, citizens: Records, odds: int, *, is_covered: bool, is_cornered: bool
+) -> int:
+    """The odds, with the citizens, at which they fight. It is 0 if the soldiers and towers do not need them."""
+    settings, speed = turn.ai.fighting, turn.catalogue.stats["speed"]
+    is_begun = bool((citizens["task"] == Task.ATTACK.value).any())
+    is_caught = len(citizens) > 0 and speed[band["type"]].min() > speed[citizens["type"][0]]
+    if is_caught and is_begun and not len(turn.soldiers):
+        # Those who turned away now would be killed one by one.
+        return settings.last_stand_odds_percent
+    if odds >= settings.safe_odds_percent:
+        return 0
+    if is_caught and is_covered:
+        return (settings.last_stand_odds_percent + settings.sally_odds_percent) // 2
+    return settings.sally_odds_percent if is_cornered or is_begun else settings.militia_odds_percent
+
+
 def _can_citizens_fight(turn: Turn, band: Records, foes: Records) -> bool:
-    """Whether the raiders are all in sight, have no tower, and need several blows to kill a citizen."""
+    """Whether most raiders are in sight, and they have no tower, and need several blows to kill a citizen."""
     catalogue = turn.catalogue
-    if len(band) < len(foes) or not (len(turn.citizens) and (band["tick"] == turn.tick).all()):
+    if len(band) < len(foes) or not (len(turn.citizens) and 2 * int((band["tick"] == turn.tick).sum()) > len(band)):
         return False
     victim = turn.citizens[0]
     damage = int(catalogue.damage_per_s[band["type"], victim["type"]].sum()) // len(band)

@@ -131,7 +131,8 @@ def _tower_position(turn: Turn, towers: Records, number: int) -> Position:
     for site in _vital_sites(turn):
         if not len(within(towers, site, turn.ai.fighting.crowd_tiles)) and not turn.tower_cover[site[::-1]]:
             # On the far side, it leaves an enemy no place for a tower that reaches the site.
-            tiles = min(distance(site, turn.home) + 2, MORALE_TILES)
+            # An only tower must cover the town too.
+            tiles = min(distance(site, turn.home) + (2 if turn.level.home_towers > 1 else -2), MORALE_TILES)
             return on_map(beyond(turn.home, site, -tiles), turn.view.size)
     ahead = towards(turn.home, enemy_direction(turn), turn.ai.fighting.crowd_tiles)
     if not len(within(towers, ahead, turn.ai.fighting.crowd_tiles)) and not turn.tower_cover[ahead[::-1]]:

@@ -5,6 +5,7 @@ import numpy as np
 from epochal.ai.catalogue import MILLISECONDS, SHOOTER_RANGE_TILES
 from epochal.ai.geometry import integer_sqrt
 from epochal.ai.turn import Turn
+from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import INT32_MAX, RATIO_ONE
 from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.records import Integers
@@ -52,6 +53,7 @@ def update_ranking(turn: Turn) -> None:
     prey[catalogue.citizens[:1]] += CITIZEN_WEIGHT
     # A new kind of building weighs more on a small economy.
     budget_s = max(len(turn.citizens), 1) * turn.ai.economy.horizon_s // 2
+    budget_s += max(catalogue.work_s(turn.view.stock().clip(0, RATIO_ONE)) - len(RESOURCES) * OPENING_STOCK_S, 0)
     building_s = [
         catalogue.work_s(catalogue.price(catalogue.producers(each)[0])) * owned.isdisjoint(catalogue.producers(each))
         for each in types
