@@ -8,13 +8,13 @@ from epochal.ai.economy.fishing import employ_fishers
 from epochal.ai.economy.gathering import employ_citizens
 from epochal.ai.hidden_towers import send_lookout
 from epochal.ai.memory import AiMemory
-from epochal.ai.military import defence, wall_building
 from epochal.ai.military.air_force import command_planes
-from epochal.ai.military.enemy_army import update_estimate
-from epochal.ai.military.intruders import clear_town
+from epochal.ai.military.army.enemy_army import update_estimate
+from epochal.ai.military.army.specialists import use_abilities
+from epochal.ai.military.battle.shooters import set_formation
+from epochal.ai.military.defence import raids, wall_building
+from epochal.ai.military.defence.intruders import clear_town
 from epochal.ai.military.navy import command_fleet, update_crossing_need
-from epochal.ai.military.shooting import set_formation
-from epochal.ai.military.specialists import use_abilities
 from epochal.ai.openings import update_opening
 from epochal.ai.perception import observe
 from epochal.ai.resigning import resign_if_lost
@@ -67,9 +67,9 @@ class ComputerPlayer:
     def _fight(self, turn: Turn) -> bool:
         """Give all fighters their orders. Returns whether a raid is too strong for the soldiers at home."""
         set_formation(turn)
-        reserve, is_outmatched = defence.defend(turn, defence.raiders(turn))
+        reserve, is_outmatched = raids.defend(turn, raids.raiders(turn))
         reserve = send_lookout(turn, clear_town(turn, reserve))
-        defence.stand_down(turn)
+        raids.stand_down(turn)
         self._strategy.attack(turn, reserve, is_outmatched=is_outmatched)
         use_abilities(turn)
         command_planes(turn)

@@ -10,13 +10,13 @@ from epochal.ai.construction import request_building
 from epochal.ai.economy import expansion, research
 from epochal.ai.economy.fishing import request_fishers
 from epochal.ai.economy.wonders import request_wonder
-from epochal.ai.military import fortifying, wall_building
 from epochal.ai.military.air_force import request_bombers
-from epochal.ai.military.enemy_army import estimated_odds
-from epochal.ai.military.improving import request_improvements
+from epochal.ai.military.army.enemy_army import estimated_odds
+from epochal.ai.military.army.improving import request_improvements
+from epochal.ai.military.army.recruiting import Recruiter
+from epochal.ai.military.army.specialists import request_specialists
+from epochal.ai.military.defence import fortifying, wall_building
 from epochal.ai.military.navy import request_fleet
-from epochal.ai.military.recruiting import Recruiter
-from epochal.ai.military.specialists import request_specialists
 from epochal.ai.turn import Turn
 from epochal.sim.kernel.enums import EntityRole
 

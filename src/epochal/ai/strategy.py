@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from epochal.ai.budget import PurchaseRequest
 from epochal.ai.geometry import Records
-from epochal.ai.military import attack, staging
-from epochal.ai.military.unit_choice import update_ranking
+from epochal.ai.military.army.unit_choice import update_ranking
+from epochal.ai.military.offence import attack, staging
 from epochal.ai.purchases import purchase_requests
 from epochal.ai.turn import Turn
 from epochal.sim.kernel.enums import EntityRole

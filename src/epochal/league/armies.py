@@ -8,9 +8,10 @@ from epochal.ai.construction import request_trained
 from epochal.ai.economy import expansion
 from epochal.ai.geometry import Records
 from epochal.ai.memory import AttackWave
-from epochal.ai.military import attack, fortifying
-from epochal.ai.military.recruiting import Recruiter
-from epochal.ai.military.targets import side_approach
+from epochal.ai.military.army.recruiting import Recruiter
+from epochal.ai.military.defence import fortifying
+from epochal.ai.military.offence import attack
+from epochal.ai.military.offence.targets import side_approach
 from epochal.ai.production import owned_count
 from epochal.ai.turn import Turn, ids, without
 from epochal.data.ai import AiOpening

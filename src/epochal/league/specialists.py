@@ -8,9 +8,9 @@ from epochal.ai.construction import request_trained
 from epochal.ai.economy import expansion
 from epochal.ai.geometry import Records, tile_centre, towards
 from epochal.ai.memory import AttackWave
-from epochal.ai.military import fortifying
 from epochal.ai.military.air_force import best_bomber
-from epochal.ai.military.targets import side_approach
+from epochal.ai.military.defence import fortifying
+from epochal.ai.military.offence.targets import side_approach
 from epochal.ai.production import owned_count, request_research
 from epochal.ai.scouting import enemy_direction
 from epochal.ai.turn import Turn, ids, without

@@ -7,8 +7,8 @@ import numpy as np
 from epochal.ai.budget import PurchaseRequest
 from epochal.ai.construction import request_trained
 from epochal.ai.geometry import Records, middle, nearest, position_of, sample, squared_gaps
-from epochal.ai.military.defence import raiders
-from epochal.ai.military.targets import known_targets
+from epochal.ai.military.defence.raids import raiders
+from epochal.ai.military.offence.targets import known_targets
 from epochal.ai.production import owned_count
 from epochal.ai.turn import Turn, is_in, without
 from epochal.sim.kernel.constants import RATIO_ONE

@@ -7,7 +7,7 @@ from epochal.ai.budget import PurchaseRequest
 from epochal.ai.construction import request_trained
 from epochal.ai.geometry import Records, goals_of, middle, nearest, position_of, values_at, window, within
 from epochal.ai.ground import GroundKind
-from epochal.ai.military.battle import covering
+from epochal.ai.military.battle.contact import covering
 from epochal.ai.production import owned_count
 from epochal.ai.scouting import enemy_capitals, likely_starts
 from epochal.ai.turn import TOWER_MARGIN_TILES, Turn, ids, is_in, joined

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from epochal.ai.military.min_cut import minimum_cut
+from epochal.ai.military.defence.min_cut import minimum_cut
 
 SHAPE = 4, 5
 

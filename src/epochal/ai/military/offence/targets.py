@@ -18,7 +18,7 @@ from epochal.ai.geometry import (
     within,
 )
 from epochal.ai.ground import HOPEFUL_GROUND
-from epochal.ai.military.sieges import outranging
+from epochal.ai.military.battle.sieges import outranging
 from epochal.ai.scouting import enemy_direction, stalest_position
 from epochal.ai.turn import LINE_SAMPLES, TOWER_MARGIN_TILES, Turn, joined
 from epochal.sim.kernel.constants import MAP_TILES_MAX, TICKS_PER_S

@@ -16,9 +16,9 @@ from epochal.ai.geometry import (
     within,
 )
 from epochal.ai.ground import SITES
-from epochal.ai.military.battle import covering
-from epochal.ai.military.defence import fight_as_militia
-from epochal.ai.military.sieges import bombard, outranging
+from epochal.ai.military.battle.contact import covering
+from epochal.ai.military.battle.sieges import bombard, outranging
+from epochal.ai.military.defence.raids import fight_as_militia
 from epochal.ai.sightings import TOWER_CREW
 from epochal.ai.turn import TOWER_MARGIN_TILES, Turn, is_in, joined, without
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE

@@ -13,7 +13,7 @@ from epochal.ai.economy.expansion import citizens_wanted
 from epochal.ai.geometry import Position, adjacent_to, disc, distance, marked_tiles, position_of, window
 from epochal.ai.ground import LAND_GROUND, GroundKind, is_walkable
 from epochal.ai.memory import PlannedGate
-from epochal.ai.military.min_cut import minimum_cut
+from epochal.ai.military.defence.min_cut import minimum_cut
 from epochal.ai.turn import Turn
 from epochal.sim.kernel.records import Integers
 from epochal.sim.kernel.traits import are_in, set_of

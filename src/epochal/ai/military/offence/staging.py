@@ -21,10 +21,10 @@ from epochal.ai.geometry import (
 )
 from epochal.ai.ground import HOPEFUL_GROUND
 from epochal.ai.memory import AttackWave
-from epochal.ai.military.enemy_army import estimated_odds, opposition
-from epochal.ai.military.landings import free_ferries
-from epochal.ai.military.targets import side_approach
-from epochal.ai.military.unit_choice import best_siege
+from epochal.ai.military.army.enemy_army import estimated_odds, opposition
+from epochal.ai.military.army.unit_choice import best_siege
+from epochal.ai.military.offence.landings import free_ferries
+from epochal.ai.military.offence.targets import side_approach
 from epochal.ai.scouting import enemy_direction
 from epochal.ai.turn import Turn, crowd_tiles, ids, in_cells, is_in, joined, without
 from epochal.sim.kernel.constants import TILE

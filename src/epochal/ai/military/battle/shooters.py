@@ -15,7 +15,7 @@ from epochal.ai.geometry import (
     towards,
     within,
 )
-from epochal.ai.military.battle import Battle
+from epochal.ai.military.battle.contact import Battle
 from epochal.ai.turn import Turn, ids, without
 from epochal.sim.commands.schema import FormationCommand
 from epochal.sim.kernel.enums import Formation

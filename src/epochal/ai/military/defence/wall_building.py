@@ -7,7 +7,7 @@ from epochal.ai.building_placement import find_plot
 from epochal.ai.construction import request_building, request_buildings_at
 from epochal.ai.geometry import Position, as_records, distance, distances, position_of, towards
 from epochal.ai.ground import GroundKind
-from epochal.ai.military.wall_planning import gate_run, review_wall
+from epochal.ai.military.defence.wall_planning import gate_run, review_wall
 from epochal.ai.production import is_advancing
 from epochal.ai.scouting import enemy_capitals, likely_starts
 from epochal.ai.turn import Turn

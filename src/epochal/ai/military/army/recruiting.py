@@ -8,10 +8,10 @@ import numpy as np
 from epochal.ai.budget import PurchaseRequest, affordable
 from epochal.ai.catalogue import MILLISECONDS
 from epochal.ai.construction import producer_count, request_producer, request_trained
-from epochal.ai.military.enemy_army import opposition
-from epochal.ai.military.intruders import intruding
-from epochal.ai.military.sieges import outranging
-from epochal.ai.military.unit_choice import best_siege
+from epochal.ai.military.army.enemy_army import opposition
+from epochal.ai.military.army.unit_choice import best_siege
+from epochal.ai.military.battle.sieges import outranging
+from epochal.ai.military.defence.intruders import intruding
 from epochal.ai.production import owned_count, population_room, producers_of, queued_count, request_units
 from epochal.ai.turn import Turn, ids
 from epochal.sim.kernel.constants import ENTITIES_MAX

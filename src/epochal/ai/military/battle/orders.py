@@ -14,8 +14,8 @@ from epochal.ai.geometry import (
     sample,
     within,
 )
-from epochal.ai.military.battle import UNITS_SAMPLED, Battle
-from epochal.ai.military.shooting import focus_fire, step_while_reloading
+from epochal.ai.military.battle.contact import UNITS_SAMPLED, Battle
+from epochal.ai.military.battle.shooters import focus_fire, step_while_reloading
 from epochal.ai.turn import Turn, crowd_tiles, is_in, joined, without
 from epochal.sim.kernel.constants import MAP_TILES_MAX
 from epochal.sim.kernel.enums import Task

@@ -1,0 +1,1 @@
+"""An army that has met the enemy."""

@@ -1,0 +1,1 @@
+"""Raids and attacks, from gathering at home to the choice of targets."""
