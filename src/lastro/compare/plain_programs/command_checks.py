@@ -4,7 +4,7 @@ import glob
 import os
 import re
 import zipfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from lastro.core.file_tree import VIRTUALENV_MARKER, digest_of_file, scan
 from lastro.core.workspace import Workspace
 from lastro.lab.plain_programs.crashes import describe_refusal, is_only_an_error
 from lastro.lab.program_output import ProgramOutput
+from lastro.lab.provenance.build_sources import TEST_NAME, built_programs, newer_than, with_included
 from lastro.lab.provenance.engine_files import (
     TRANSPILED_SUFFIXES,
     code_files_of,
@@ -35,44 +36,7 @@ from lastro.lab.trace.file import is_trace
 
 _PYTHON_ARCHIVES = (".pyz", ".pyzw", ".pex", ".zip", ".whl", ".egg")
 NAME_LENGTH_MAX = 200
-CHECKOUT_S = 1
-"""A checkout writes its files in any order, within about this time."""
-_INCLUDES = re.compile(
-    rb'(?im)^[^a-z\n]*(?:pub )?(?:include|import|copy|use|using|mod|embed)\b(.*)|include_\w+!(.*)|^\s*"([\w./-]+)"$'
-)
-_IMPORTED_BY_FOLDER = (".go", ".java", ".cs", ".rs")
-_TEST, _ORIGINAL = re.compile(r"(?i)(^|[_.-])tests?([_.-]|$)"), re.compile(r"(?i)legacy|orig|old")
-
-
-def _is_included(file: Path, names: Collection[str], words: Collection[str]) -> bool:
-    """Whether lines that include code name the file, its module or its package."""
-    modules = file.stem, *[file.parent.name] * (file.suffix in _IMPORTED_BY_FOLDER)
-    is_module = any(each.casefold() in words for each in modules) and is_source_of_a_build(file.name)
-    return file.name.casefold() in names or (is_module and not _TEST.search(file.stem))
-
-
-def _with_included(sources: Collection[Path], files: Collection[Path]) -> set[Path]:
-    """`files` are matched by name in any folder, since the compiler's search path is not known."""
-    found, added = set(sources), set(sources)
-    while added:
-        lines = b" ".join(part for each in added for parts in _INCLUDES.findall(read_start(each)) for part in parts)
-        text = lines.decode(errors="replace").casefold()
-        words, whole = set(re.findall(r"(?<![\w-])[\w-]+(?![\w-]|\.h)", text)), set(re.findall(r"[\w.-]+\.\w+", text))
-        added = {each for each in files if _is_included(each, whole, words) and each.is_file()} - found
-        found |= added
-    return found
-
-
-def _built_programs(workspace: Workspace, names: Iterable[str]) -> list[Path]:
-    """Those of these files that a compiler may have made from the workspace's source."""
-    paths = (workspace.root / name for name in names)
-    own = (each for each in paths if not (each.is_symlink() or is_installed(each.as_posix())))
-    return [each for each in own if is_compiled(each) or each.suffix in TRANSPILED_SUFFIXES]
-
-
-def _newer_than(program: Path, sources: Iterable[Path]) -> list[Path]:
-    built_s = program.stat().st_mtime + CHECKOUT_S
-    return [each for each in sources if each.is_file() and each.stat().st_mtime > built_s]
+_ORIGINAL = re.compile(r"(?i)legacy|orig|old")
 
 
 @dataclass(frozen=True)
@@ -163,8 +127,8 @@ class CommandChecks:
             return
         theirs = [Path(name) for name in self.withheld()]
         used = [name for name in code_files_of(workspace, entry) if Path(name) not in theirs]
-        for program in _built_programs(workspace, used):
-            newer = _newer_than(program, self._sources_of(program))
+        for program in built_programs(workspace, used):
+            newer = newer_than(program, self._sources_of(program))
             for source in [each for each in newer if all(each.stem != other.stem for other in theirs)][:1]:
                 yield f"{workspace.name_of(source)} is newer than the remake; build that, or give it a `build`"
         for archive in (name for name in sorted(files_used_by(workspace, entry)) if name.endswith(_PYTHON_ARCHIVES)):
@@ -177,15 +141,15 @@ class CommandChecks:
         if not (workspace and (entry := workspace.plain_program(self.original))) or entry.build:
             return
         used, remake = files_used_by(workspace, entry), workspace.plain_program(self.remake)
-        if not (_built_programs(workspace, used) or any(name.endswith(_PYTHON_ARCHIVES) for name in used)):
+        if not (built_programs(workspace, used) or any(name.endswith(_PYTHON_ARCHIVES) for name in used)):
             return
         # A binary has many words, and one may be the name of a file of the other side.
         theirs = {*(files_used_by(workspace, remake) if remake else ())} - {*self.withheld()}
-        programs = _built_programs(workspace, sorted(used - theirs))
+        programs = built_programs(workspace, sorted(used - theirs))
         archives = [name for name in sorted(used - theirs) if name.endswith(_PYTHON_ARCHIVES)]
         edited = {name: [each for each in self._edited_members(name) if each not in theirs] for name in archives}
         for program in programs:
-            newer = _newer_than(program, self._sources_of_original(program, entry, theirs))
+            newer = newer_than(program, self._sources_of_original(program, entry, theirs))
             edited[workspace.name_of(program)] = [workspace.name_of(each) for each in newer]
         for name, sources in edited.items():
             remedy = "build that and record again, give the original a `build`, or `touch` it if it is the right one"
@@ -218,14 +182,14 @@ class CommandChecks:
                 if each.suffix
                 and is_source_of_a_build(each.name)
                 and each.stem not in stems
-                and not _TEST.search(each.stem)
+                and not TEST_NAME.search(each.stem)
                 and (
                     each.stem == program.stem
                     or each.parent in own_folders
                     or any(start + os.fsencode(each.name) + b"\0" in content for start in (b"\0", b"/"))
                 )
             ]
-        return sorted(_with_included(sources, files))
+        return sorted(with_included(sources, files))
 
     def _edited_members(self, archive: str) -> Iterator[str]:
         """The newer sources of an archive's Python files, where no file of that name is still as it was packed."""
@@ -255,10 +219,10 @@ class CommandChecks:
             for each in root.glob("*/*")
             if is_source_of_a_build(each.name) and not _ORIGINAL.search(each.parent.name)
         ]
-        sources = [each for each in sources if each.is_file() and not _TEST.search(each.stem)]
+        sources = [each for each in sources if each.is_file() and not TEST_NAME.search(each.stem)]
         files = self._files() if sources else []
         others = [each for each in files if not _ORIGINAL.search(each.parent.relative_to(root).as_posix())]
-        return sorted(_with_included(sources, others))
+        return sorted(with_included(sources, others))
 
     def _files(self) -> list[Path]:
         """The workspace's files, without installed libraries."""

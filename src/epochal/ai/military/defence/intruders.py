@@ -141,7 +141,7 @@ def _denied_sites(turn: Turn) -> list[Position]:
     """The forage and the mines in its town of the resources that it has nowhere to gather."""
     area = window(turn.home, turn.ai.fighting.town_tiles)
     kinds = [kind for job, kind in SITES.items() if turn.catalogue.resource_of_job[job] in turn.notes.missing]
-    return marked_tiles(are_in(turn.memory.ground[area], set_of(*kinds)), area).tolist()
+    return list(marked_tiles(are_in(turn.memory.ground[area], set_of(*kinds)), area).tolist())
 
 
 def _attack_weakest(turn: Turn, units: Records, targets: Records) -> None:

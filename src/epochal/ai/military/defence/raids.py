@@ -23,7 +23,7 @@ from epochal.ai.geometry import (
 from epochal.ai.memory import AttackWave
 from epochal.ai.military.battle.contact import covering, find_battle, is_engaged
 from epochal.ai.military.battle.orders import fight
-from epochal.ai.military.offence.waves import members, reserve_of
+from epochal.ai.military.waves import members, reserve_of
 from epochal.ai.turn import Turn, ids, in_cells, is_in, joined, without
 from epochal.sim.commands.schema import SimpleCommand
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Task

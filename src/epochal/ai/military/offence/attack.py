@@ -24,7 +24,7 @@ from epochal.ai.military.battle.orders import fight
 from epochal.ai.military.battle.sieges import bombard, leave_towers, outranging
 from epochal.ai.military.offence.landings import begin_crossing, update_crossing
 from epochal.ai.military.offence.targets import best_target, is_worth_bombarding, known_targets, outskirts, within_means
-from epochal.ai.military.offence.waves import members
+from epochal.ai.military.waves import members
 from epochal.ai.scouting import enemy_capitals, likely_starts, stalest_position
 from epochal.ai.turn import Turn, crowd_tiles, ids, is_in, joined, without
 from epochal.sim.kernel.constants import TICKS_PER_S
