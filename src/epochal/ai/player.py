@@ -8,7 +8,7 @@ from epochal.ai.economy.fishing import employ_fishers
 from epochal.ai.economy.gathering import employ_citizens
 from epochal.ai.hidden_towers import send_lookout
 from epochal.ai.memory import AiMemory
-from epochal.ai.military.air_force import command_planes
+from epochal.ai.military.air_force import command_planes, hunt_last_aircraft
 from epochal.ai.military.army.enemy_army import update_estimate
 from epochal.ai.military.army.specialists import use_abilities
 from epochal.ai.military.battle.shooters import set_formation
@@ -69,6 +69,7 @@ class ComputerPlayer:
         set_formation(turn)
         reserve, is_outmatched = raids.defend(turn, raids.raiders(turn))
         reserve = send_lookout(turn, clear_town(turn, reserve))
+        reserve = hunt_last_aircraft(turn, reserve)
         raids.stand_down(turn)
         self._strategy.attack(turn, reserve, is_outmatched=is_outmatched)
         use_abilities(turn)

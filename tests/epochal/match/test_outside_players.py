@@ -12,6 +12,7 @@ from epochal.data.opponents import OPPONENTS
 from epochal.match import saves
 from epochal.match.outside_players import create_players, create_stand_ins
 from epochal.match.replay import check_replay
+from epochal.players import PlayerView
 from epochal.sim.kernel.constants import TICKS_PER_S
 from lastro.lab import BadInputError, run_scenario
 from lastro.lab.run.experiment import RunOptions
@@ -123,6 +124,32 @@ def test_a_sweep_plays_again_once_its_file_is_edited(player, write, tmp_path):
     assert [sweep(), sweep()] == [(0, 2), (1, 2)]
     player("pass")
     assert sweep() == (0, 0)
+
+
+def test_a_sweep_plays_again_once_a_package_that_it_imports_is_edited(player, write, tmp_path, monkeypatch):
+    def resumed():
+        (result,) = run_sweeps([SweepRequest(path, [1], [{}], tmp_path / "out")], RunOptions(None, "epochal"))
+        return result.resumed
+
+    (tmp_path / "installed").mkdir()
+    (tmp_path / "installed/my_plans.py").write_text("import my_numbers")
+    (tmp_path / "installed/my_numbers.py").write_text("CITIZENS = 1")
+    monkeypatch.syspath_prepend(tmp_path / "installed")
+    path = write(SCENARIO)
+    player("import my_plans")
+    assert [resumed(), resumed()] == [0, 1]
+    (tmp_path / "installed/my_numbers.py").write_text("CITIZENS = 2")
+    assert resumed() == 0
+
+
+def test_its_view_answers_for_every_type_and_in_the_last_epoch():
+    view = PlayerView(start_match(SETUP | {"players": {"red": {"epoch": 13}, "blue": {}}}).state, 1)
+
+    offered = {name for name, kind in view.rules.types.items() if view.may_make(name, kind)}
+
+    assert {"Citizen", "Settlement"} <= offered
+    assert offered.isdisjoint({"Town Center", "Naval Mine", "Tree", "Hippopotamus"})
+    assert view.advance_price() == [0] * 5
 
 
 @pytest.mark.parametrize("name", OPPONENTS)

@@ -10,6 +10,7 @@ from epochal.ai.geometry import Records, middle, nearest, position_of, sample, s
 from epochal.ai.military.defence.raids import raiders
 from epochal.ai.military.offence.targets import known_targets
 from epochal.ai.production import owned_count
+from epochal.ai.scouting import is_enemy_homeless
 from epochal.ai.turn import Turn, is_in, without
 from epochal.sim.kernel.constants import RATIO_ONE
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
@@ -38,6 +39,18 @@ def best_bomber(turn: Turn) -> int:
         ),
         default=0,
     )
+
+
+def hunt_last_aircraft(turn: Turn, reserve: Records) -> Records:
+    """Send anti-aircraft units after aircraft that are all that the enemy has left. Returns the rest of the reserve."""
+    hunters = turn.of(reserve, turn.catalogue.is_anti_air)
+    if not (
+        len(hunters) and len(aircraft := turn.of(turn.enemies, turn.catalogue.is_aircraft)) and is_enemy_homeless(turn)
+    ):
+        return reserve
+    if turn.is_due(turn.ai.fighting.orders_s):
+        turn.direct("attack_move", hunters, position_of(aircraft[aircraft["tick"].argmax()]))
+    return without(reserve, hunters)
 
 
 def command_planes(turn: Turn) -> None:
