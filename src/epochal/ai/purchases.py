@@ -69,7 +69,8 @@ def purchase_requests(
     recruiter, has_towns = army.recruiter, len(turn.of(turn.towns, turn.catalogue.advances)) > 1
     food_reserve = research.reserve_food_for_farming(turn)
     barracks = list(recruiter.request_first_military_building()) if army.is_arming else []
-    advance = list(research.request_advance(turn, barracks, is_urgent=food_reserve is not None or first == "advance"))
+    useful = [] if first == "advance" else barracks
+    advance = list(research.request_advance(turn, useful, is_urgent=food_reserve is not None or first == "advance"))
     wall = list(wall_building.request_wall(turn))
     if first == "advance":
         yield from advance
