@@ -76,7 +76,7 @@ def _plots(turn: Turn, number: int, near: Position, tiles: int) -> Records:
 def _covered_by_builders(turn: Turn) -> Mask:
     """The tiles that a tower would reach if it stood where an enemy's citizens were lately seen."""
     covered, citizens = np.zeros_like(turn.memory.reach), turn.of(turn.enemies, turn.catalogue.is_citizen)
-    tiles = int(turn.catalogue.range_tiles[turn.catalogue.building(EntityRole.TOWER)]) + TOWER_MARGIN_TILES
+    tiles = turn.catalogue.tower_range_tiles + TOWER_MARGIN_TILES
     for each in sample(citizens.compress(turn.tick - citizens["tick"] <= turn.ai.fighting.raid_s * TICKS_PER_S), 8):
         mark_disc(covered, position_of(each), tiles)
     return covered

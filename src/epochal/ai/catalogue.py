@@ -50,6 +50,8 @@ class TypeCatalogue:
         self._read_jobs(view)
         self._classify(settings)
         self._list_offers(view)
+        self.tower_range_tiles = int(self.range_tiles[self.building(EntityRole.TOWER)])
+        """The range of the tower that it can build, which it takes an enemy's unseen ones to have too."""
         self.damage_per_s = self._damage_per_s(settings)
         """Indexed by the attacker's and the victim's type."""
         self.effect_per_s = self._effect_per_s(settings)
@@ -162,6 +164,11 @@ class TypeCatalogue:
 
     def time_ms(self, number: int) -> int:
         return max(int(self.stats["build_us"][number]) // MILLISECONDS, 1)
+
+    def building_left_ms(self, foundation: Records) -> int:
+        """The time that one builder needs to finish it."""
+        most = int(foundation["max_hp"])
+        return self.time_ms(int(foundation["type"])) * (most - int(foundation["hp"])) // most
 
     def count_by_type(self, records: Records) -> Integers:
         return np.bincount(records["type"], minlength=len(self.names))

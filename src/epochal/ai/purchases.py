@@ -181,7 +181,7 @@ def _requests_for_large_army(turn: Turn, recruiter: Recruiter) -> Iterator[Purch
 def _are_towers_outranged(turn: Turn) -> bool:
     """Whether the best soldiers of this epoch shoot farther than a tower, which then protects little."""
     tiles = turn.catalogue.range_tiles
-    return bool((tiles[turn.notes.ranking[:2]] > tiles[turn.catalogue.building(EntityRole.TOWER)]).any())
+    return bool((tiles[turn.notes.ranking[:2]] > turn.catalogue.tower_range_tiles).any())
 
 
 def _gains_by_advance(turn: Turn) -> bool:

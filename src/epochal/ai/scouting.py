@@ -30,7 +30,7 @@ from epochal.ai.production import producers_of, queued_count, request_units
 from epochal.ai.turn import LINE_SAMPLES, Turn, ids, joined
 from epochal.sim.commands.schema import ChoiceCommand
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
-from epochal.sim.kernel.enums import EntityKind, EntityRole, Stance, Task
+from epochal.sim.kernel.enums import EntityKind, Stance, Task
 from epochal.sim.kernel.traits import are_in
 from epochal.sim.maps.grids import FULL, blur, label_components
 from epochal.sim.maps.start_positions import neighbours_on_ring
@@ -88,7 +88,7 @@ def request_scouts(turn: Turn) -> Iterator[PurchaseRequest]:
         types
         and lacking > 0
         and is_due
-        and (len(turn.citizens) > turn.level.scout_citizens or (notes.missing and turn.has_cover))
+        and (len(turn.citizens) > turn.level.scout_citizens or _is_kept_from_a_resource(turn))
         and len(producers_of(turn, types[0]))
     ):
         return
@@ -186,6 +186,11 @@ def _update_scouts(turn: Turn) -> Records:
     return scouts
 
 
+def _is_kept_from_a_resource(turn: Turn) -> bool:
+    """Whether towers may be why it has nowhere to gather something, so that finding another site comes first."""
+    return bool(turn.notes.missing) and turn.has_cover
+
+
 def _watch_post(turn: Turn) -> Position | None:
     """Where a scout waits for the enemy's first attack, if that could come by air.
 
@@ -198,13 +203,13 @@ def _watch_post(turn: Turn) -> Position | None:
         return None
     if not catalogue.offered(catalogue.is_aircraft & catalogue.is_armed):
         return None
-    tiles = turn.ai.fighting.town_tiles + int(catalogue.range_tiles[catalogue.building(EntityRole.TOWER)]) - 2
+    tiles = turn.ai.fighting.town_tiles + catalogue.tower_range_tiles - 2
     return towards(enemy_direction(turn), turn.home, tiles)
 
 
 def _spying_goal(turn: Turn, start: Position) -> Position | None:
     """The nearest enemy's capital, if it is time to see what it trains. Exploring for a wall comes first."""
-    if turn.notes.missing and turn.has_cover:
+    if _is_kept_from_a_resource(turn):
         return None
     if not (capitals := enemy_capitals(turn)) or (turn.notes.survey_tick is not None and not turn.notes.surveyed):
         return None
@@ -241,7 +246,7 @@ def _filter_by_priority(turn: Turn, positions: Records, *, is_last_try: bool) ->
     settings, notes = turn.ai.scouting, turn.notes
     if len(near := within(positions, turn.home, settings.home_tiles)):
         return near, 0 * near["x"]
-    if notes.missing and turn.has_cover:
+    if _is_kept_from_a_resource(turn):
         return positions, 2 * 100 * distances(positions, turn.home)
     if (
         turn.view.has_enemies

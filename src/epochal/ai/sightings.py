@@ -18,6 +18,7 @@ SCOUT_LOSSES_KEPT = 8
 GUESSES_MAX = 64
 AMBUSHES_KEPT = 8
 TOWER_CREW = 5
+"""The builders that it takes an enemy's tower to have, at the least."""
 
 
 def update_sightings(turn: Turn, lost_buildings: Records) -> None:
@@ -37,13 +38,11 @@ def update_sightings(turn: Turn, lost_buildings: Records) -> None:
     _finish_towers(turn, old)
     memory.sightings = joined(old, seen)
     hit, killed = _hit_unseen(turn, seen, old), _killed_unseen(turn, seen)[:GUESSES_MAX]
+    _note_ambushes(turn, killed)
     if len(hit) or len(killed) or len(lost_buildings):
-        _note_ambushes(turn, killed)
         hit, killed = _blame_towers(turn, hit, killed, lost_buildings)
         guessed = _unseen_attackers(turn, hit, killed)
         memory.sightings = joined(without(old, guessed), guessed, seen)
-    elif turn.notes.ambushes:
-        _note_ambushes(turn, killed)
     update_hidden_towers(turn)
 
 
@@ -51,7 +50,7 @@ def _finish_towers(turn: Turn, unseen: Records) -> None:
     """Take a tower that was being built when last seen to be finished, once a crew would have had the time."""
     for index in np.flatnonzero(turn.catalogue.is_tower[unseen["type"]] & (unseen["finished"] == 0)).tolist():
         tower = unseen[index]
-        left_ms = turn.catalogue.time_ms(tower["type"]) * int(tower["max_hp"] - tower["hp"]) // int(tower["max_hp"])
+        left_ms = turn.catalogue.building_left_ms(tower)
         if turn.seconds_since(int(tower["tick"])) * MILLISECONDS * TOWER_CREW >= left_ms:
             tower["finished"], tower["hp"] = 1, tower["max_hp"]
 

@@ -48,7 +48,7 @@ def league(opponents: tuple[str, ...], as_json: bool, **given: Any) -> int:
 
     The games have the menu's defaults. Each seed is one game: the seeds take the epochs in turn, and then the maps.
     An OPPONENT is one of the league's, a level, idle, or FILE.py:CLASS. With none,
-    all of the league play, which takes about 20 minutes on two cores. Run it again to resume.
+    all of the league play, which takes about 25 minutes on two cores. Run it again to resume.
 
     \b
     Example:

@@ -190,7 +190,7 @@ class AiTown(StrictModel):
     houses: Number = Field(description="Houses by the first town, for morale")
     soldiers_per_house: Divisor = Field(description="Soldiers that it needs for each of those houses")
     fortify_citizens: Number = Field(
-        description="Citizens that it needs for each tower by its first town but the first, unless it is raided"
+        description="Citizens that it needs for each tower by its first town after three, unless it is raided"
     )
     citizens_per_gun: Divisor = Field(description="Citizens that it needs for each of `home_guns`")
     citizens_per_workshop: Divisor = Field(description="Citizens that it needs for each building that trains soldiers")

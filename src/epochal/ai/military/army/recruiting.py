@@ -53,11 +53,11 @@ class Recruiter:
     def request_first_raider(self) -> Iterator[PurchaseRequest]:
         """Request its first soldier early if that is a fast shooter, as one can ruin a town that has only towers."""
         turn, catalogue = self._turn, self._turn.catalogue
-        for best in (
-            turn.notes.favourites[:1] if turn.level.patrol_s and not (self.size or turn.notes.patrol_tick) else ()
-        ):
-            if catalogue.is_fast[best] and catalogue.is_shooter[best] and producer_count(turn, [best]):
-                yield replace(request_units(turn, best, 1), planned=1)
+        if not (turn.level.patrol_s and turn.notes.favourites) or self.size or turn.notes.patrol_tick:
+            return
+        best = turn.notes.favourites[0]
+        if catalogue.is_fast[best] and catalogue.is_shooter[best] and producer_count(turn, [best]):
+            yield replace(request_units(turn, best, 1), planned=1)
 
     def request_guard(self, size: int) -> Iterator[PurchaseRequest]:
         """Request an army of this size, and the buildings to train it in time."""
@@ -118,8 +118,10 @@ class Recruiter:
     def expected_size(self) -> int:
         """The soldiers that it needs against the enemy's estimated army."""
         turn = self._turn
-        prices_s = [turn.catalogue.work_s(turn.catalogue.price(each)) for each in turn.notes.favourites[:1]]
-        return sum(turn.notes.enemy_work_s * turn.level.expected_percent // (100 * each) for each in prices_s)
+        if not turn.notes.favourites:
+            return 0
+        price_s = turn.catalogue.work_s(turn.catalogue.price(turn.notes.favourites[0]))
+        return turn.notes.enemy_work_s * turn.level.expected_percent // (100 * price_s)
 
     def request_first_military_building(self) -> Iterator[PurchaseRequest]:
         turn = self._turn

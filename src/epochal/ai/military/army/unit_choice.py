@@ -58,17 +58,7 @@ def update_ranking(turn: Turn) -> None:
         catalogue.work_s(catalogue.price(catalogue.producers(each)[0])) * owned.isdisjoint(catalogue.producers(each))
         for each in types
     ]
-    # Beyond a sure win, better odds matter less than how soon the soldiers come.
-    even = (
-        RATIO_ONE
-        * 100
-        * MILLISECONDS
-        * int(mix.sum())
-        // max(int(mix @ catalogue.stats["cost"] @ catalogue.work_ms), 1)
-    )
-    worth = _worth(turn, types, mix, prey).clip(
-        max=even * SURE_PERCENT // 100 * int(catalogue.bonus_percent @ mix) // (100 * int(mix.sum()))
-    )
+    worth = _worth(turn, types, mix, prey).clip(max=_sure_worth(turn, mix))
     worth = worth * budget_s // (budget_s + np.array(building_s))
     worth += worth * LOYALTY_PERCENT // 100 * np.isin(types, notes.favourites[:1])
     if turn.level.counter_percent:
@@ -96,6 +86,13 @@ def update_ranking(turn: Turn) -> None:
         notes.favourites += shooters[:1]
 
 
+def _sure_worth(turn: Turn, mix: Integers) -> int:
+    """The worth of a type that is sure to beat the mix. Beyond it, odds matter less than how soon soldiers come."""
+    catalogue, count = turn.catalogue, int(mix.sum())
+    even = RATIO_ONE * 100 * MILLISECONDS * count // max(int(mix @ catalogue.stats["cost"] @ catalogue.work_ms), 1)
+    return even * SURE_PERCENT // 100 * int(catalogue.bonus_percent @ mix) // (100 * count)
+
+
 def _range_percent(turn: Turn, types: list[int]) -> Integers:
     """How the worth of each type changes against shooters, whose range improvements raise and who step back."""
     catalogue, settings, counts = turn.catalogue, turn.ai.recruiting, turn.notes.enemy_types
@@ -104,9 +101,7 @@ def _range_percent(turn: Turn, types: list[int]) -> Integers:
         return np.full(len(types), 100)
     # Its towers help against those who must come near, and only its own shooters against the others.
     tiles = catalogue.range_tiles[types]
-    far_tiles = min(
-        catalogue.range_tiles[catalogue.building(EntityRole.TOWER)], max(tiles.max(), SHOOTER_RANGE_TILES + 1)
-    )
+    far_tiles = min(catalogue.tower_range_tiles, max(tiles.max(), SHOOTER_RANGE_TILES + 1))
     is_kited = ~(catalogue.is_shooter | catalogue.is_fast)[types]
     kited_percent = (100 - settings.kited_percent) * shooters // max(sum(counts.values()), 1)
     return np.asarray(100 + settings.long_range_percent * (tiles >= far_tiles) - kited_percent * is_kited)

@@ -105,7 +105,7 @@ def _is_too_late(turn: Turn, tower: Records, builders: Records, citizens: Record
     catalogue, position = turn.catalogue, position_of(tower)
     # Some of its builders may be out of sight.
     crew = max(len(within(builders, position, 2)), TOWER_CREW)
-    left_ms = catalogue.time_ms(int(tower["type"])) * int(tower["max_hp"] - tower["hp"]) // int(tower["max_hp"]) // crew
+    left_ms = catalogue.building_left_ms(tower) // crew
     step = int(catalogue.stats["speed"][citizens["type"][0]]) * TICKS_PER_S
     tiles = int(distances(nearest(citizens, position, crew), position).max()) - SHOOTER_RANGE_TILES
     return left_ms < MILLISECONDS * tiles * TILE // max(step, 1) + crew * KILL_MS

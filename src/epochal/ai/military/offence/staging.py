@@ -28,7 +28,7 @@ from epochal.ai.military.offence.targets import side_approach
 from epochal.ai.scouting import enemy_direction
 from epochal.ai.turn import Turn, crowd_tiles, ids, in_cells, is_in, joined, without
 from epochal.sim.kernel.constants import TILE
-from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
+from epochal.sim.kernel.enums import EntityKind, Task
 from epochal.sim.kernel.traits import are_in
 from epochal.sim.maps.grids import dilated, label_components
 
@@ -147,7 +147,7 @@ def _patrol(turn: Turn, soldiers: Records, odds: int) -> Records:
     soldiers = turn.of(soldiers, ~turn.catalogue.is_siege)
     catalogue = turn.catalogue
     fast = turn.of(soldiers, catalogue.is_fast)
-    tower_tiles = catalogue.range_tiles[catalogue.building(EntityRole.TOWER)]
+    tower_tiles = catalogue.tower_range_tiles
     sees_towers = catalogue.stats["sight"][fast["type"]] >= tower_tiles * TILE
     if (
         len(soldiers) > PATROL_SOLDIERS_MIN
