@@ -33,8 +33,14 @@ if TYPE_CHECKING:
     "--original",
     type=ENGINE_OR_FOLDER,
     metavar="ENGINE|DIR",
-    required=True,
     help="The original: an engine's name, or a folder of recordings.",
+)
+@click.option(
+    "--goal",
+    "goals",
+    metavar="MEASURE=NUMBER",
+    multiple=True,
+    help="Aim a measure's mean over the seeds at this number, in place of --original. Repeatable.",
 )
 @click.option("--remake", metavar="ENGINE", help="The engine to tune. Default: the workspace's remake.")
 @click.option(
@@ -75,7 +81,8 @@ if TYPE_CHECKING:
 @json_option
 def fit(
     scenarios: tuple[Path, ...],
-    original: str,
+    original: str | None,
+    goals: tuple[str, ...],
     remake: str | None,
     vary: tuple[str, ...],
     tuning: str | None,
@@ -90,17 +97,21 @@ def fit(
     The diagnosis says when no value closes a gap, which means that the remake's mechanism is wrong.
 
     \b
-    Example:
+    Examples:
       lastro fit scenarios/ --original recordings/ --vary pump.rate --vary pump.delay_s=0:5
+      lastro fit scenarios/queue.json --goal wait_s=30 --seeds 20 --vary pump.rate
     """
     from lastro.cli.common.overwrite_guard import OverwriteGuard, tuning_files
     from lastro.compare.fit.fitting import TRIALS_DEFAULT, default_out, fit_tuning
+    from lastro.compare.fit.goals import read_goals
     from lastro.core.workspace import find_workspace
     from lastro.lab.run.experiment import RunOptions
     from lastro.lab.run.scenario_discovery import find_scenarios
     from lastro.lab.scenario.seeds import parse_seeds
     from lastro.lab.scenario.tunings import parse_settings
 
+    if (original is None) != bool(goals):
+        raise click.UsageError("give --original to fit to an original, or --goal to fit to numbers, but not both")
     options = RunOptions(find_workspace(), tuning=tuning, overrides=parse_settings(settings))
     chosen = [] if seeds is None else parse_seeds(seeds)
     out = out or default_out(options.workspace)
@@ -109,7 +120,7 @@ def fit(
     with show_progress() as report:
         found = fit_tuning(
             scenarios,
-            original,
+            read_goals(goals) if original is None else original,
             remake,
             options,
             vary,
@@ -137,5 +148,6 @@ def print_fit(fit: FitResult) -> None:
     for rows in fit.tables():
         print_rows(console, rows)
     print_diagnosis(console, fit.diagnosis)
-    written = f"written to {fit.out}, which imitates the tuning {fit.imitates}" if fit.out else "nothing was written"
+    imitates = f", which imitates the tuning {fit.imitates}" if fit.imitates else ""
+    written = f"written to {fit.out}{imitates}" if fit.out else "nothing was written"
     console.print(text(f"  {written}", "dim"), soft_wrap=True)

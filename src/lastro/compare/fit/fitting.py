@@ -8,19 +8,22 @@ from typing import Any
 
 import tomli_w
 
+from lastro.compare.fit.goals import goal_targets
 from lastro.compare.fit.outcome import FitResult, MeasureChange
 from lastro.compare.fit.parameters import VARY_OPTION, FitParameter, read_parameters
 from lastro.compare.fit.search import ParameterSearch
 from lastro.compare.fit.trials import FitTarget, TrialRunner, Values, read_target
 from lastro.compare.inputs.recorded_trace import InconclusiveError
-from lastro.compare.pairing import ScenarioCase
-from lastro.compare.suite import find_sources, read_case
+from lastro.compare.inputs.sources import find_source
+from lastro.compare.pairing import ScenarioCase, SourcePair
+from lastro.compare.suite import read_case
 from lastro.core import fast_json
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import FORMAT, read_document
 from lastro.core.errors import BadInputError
 from lastro.core.names import abridge, counted, find_name
 from lastro.core.workspace import Workspace
+from lastro.lab.decimal_arithmetic import Number
 from lastro.lab.engine import ReportProgress
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.run.experiment import RunOptions, resolve_tuning
@@ -35,7 +38,7 @@ DEFAULT_NAME = "fitted.toml"
 
 def fit_tuning(
     paths: Sequence[Path],
-    original: str,
+    original: str | Mapping[str, Number],
     remake: str | None,
     options: RunOptions,
     vary: Sequence[str],
@@ -45,20 +48,28 @@ def fit_tuning(
     trials_max: int = TRIALS_DEFAULT,
     report: ReportProgress = report_nothing,
 ) -> FitResult:
-    """Fit the values in `vary`, starting from the tuning in `options`. `trials_max` is per value and round."""
+    """Fit the values in `vary`, starting from the tuning in `options`. `trials_max` is per value and round.
+
+    `original` is an engine, a folder of recordings, or the goal for each of some measures.
+    """
     if out.suffix.lower() not in SUFFIXES:
         raise BadInputError(f"{out} is not a tuning file's name; end it in .toml", file="--out")
     if out.is_file() and out.stat().st_size and "base" not in read_document(out):
         raise BadInputError(f"{out} is not a tuning file, and would be lost; choose another name", file="--out")
-    source_pair = replace(find_sources(original, remake, options, report), is_for_a_fit=True)
-    if not isinstance(source_pair.remake, LoadedEngine):
+    engine = find_source(remake, "--remake", options.workspace)
+    if not isinstance(engine, LoadedEngine):
         raise BadInputError("a recording cannot be tuned; name an engine", file="--remake")
     files = find_scenarios(paths, options.workspace)
     cases = [read_case(*each) for each in zip(files, output_folder_names(files), strict=True)]
-    targets = [read_target(case, source_pair, seeds) for case in cases]
-    start = _starting_file(targets, source_pair.remake, options)
+    if isinstance(original, str):
+        source = find_source(original, "--original", options.workspace)
+        source_pair = replace(SourcePair(source, engine, options, report), is_for_a_fit=True)
+        targets = [read_target(case, source_pair, seeds) for case in cases]
+    else:
+        targets = goal_targets(cases, original, seeds)
+    start = _starting_file(targets, engine, options)
     with tempfile.TemporaryDirectory(prefix="lastro-fit-") as scratch:
-        trials = TrialRunner(targets, source_pair.remake, options, Path(scratch))
+        trials = TrialRunner(targets, engine, options, Path(scratch))
         if not trials.measure_ids:
             raise InconclusiveError("no measure has a value in the original, so there is nothing to fit; add a measure")
         parameters = read_parameters(vary, lambda values: trials.bind(targets[0], values).plan)
@@ -75,7 +86,7 @@ def fit_tuning(
         _write(out, start, values)
     underdetermined = [group.parameters for group in search.groups() if len(group.parameters) > len(group.measure_ids)]
     return FitResult(
-        parameters, values, shifts, underdetermined, trials.runs, start["imitates"], out if values else None
+        parameters, values, shifts, underdetermined, trials.runs, start.get("imitates"), out if values else None
     )
 
 
@@ -105,7 +116,7 @@ def _starting_file(targets: Sequence[FitTarget], remake: LoadedEngine, options: 
         "format": FORMAT,
         "description": f"Fitted by `lastro fit` to the measures of {scenarios}",
         "base": starts[0].base.name,
-        "imitates": imitated[0],
+        **({"imitates": imitated[0]} if imitated[0] else {}),
         "set": starts[0].overrides,
     }
 

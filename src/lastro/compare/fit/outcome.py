@@ -58,7 +58,8 @@ class FitResult:
     underdetermined: Sequence[Sequence[FitParameter]]
     """Sets of parameters that together affect fewer measures than there are parameters, so many solutions fit."""
     runs: int
-    imitates: str
+    imitates: str | None
+    """None for a fit to goals."""
     out: Path | None
     """None if no value has an effect, so that there is nothing to write."""
 
@@ -107,7 +108,10 @@ class FitResult:
             + [show_status(each.after)]
             for each in self.measure_changes
         ]
-        yield TextTable(["scenario", "measure", "original", "before", "gap", "after", "gap", ""], measures)
+        yield TextTable(
+            ["scenario", "measure", "original" if self.imitates else "goal", "before", "gap", "after", "gap", ""],
+            measures,
+        )
 
     def to_json(self) -> dict[str, Any]:
         values = {

@@ -9,6 +9,7 @@ import pytest
 from fault_injection import ROOT, compare
 
 from lastro.compare.fit.fitting import fit_tuning
+from lastro.compare.fit.goals import read_goals
 from lastro.core.workspace import find_workspace
 from lastro.lab import BadInputError, run_scenario
 from lastro.lab.run.experiment import RunOptions
@@ -104,3 +105,41 @@ def test_a_bad_value_to_vary_is_refused(vary, cause):
     record("far", 600, {})
     with pytest.raises(BadInputError, match=cause):
         fit(*vary)
+
+
+def fit_to_goals(*goals):
+    options = RunOptions(find_workspace())
+    return fit_tuning([Path("cases")], read_goals(goals), None, options, [SPEED], Path("found.toml"), trials_max=60)
+
+
+def test_a_goal_stands_in_for_the_original():
+    record("far", 600, {})
+    found = fit_to_goals(" DONE_S = 400 ")
+    assert found.verdict == "pass"
+    assert "imitates" not in tomllib.loads(Path("found.toml").read_text())
+    measured = run_scenario("cases/far.json", out="again", tuning="found.toml").measures["done_s"]
+    assert measured == pytest.approx(400, rel=0.01)
+    assert found.measure_changes[0].before.remake != pytest.approx(400, rel=0.05)
+
+
+def test_a_goal_out_of_reach_fails_and_writes_the_best_value():
+    record("far", 600, {})
+    found = fit_to_goals("done_s=0")
+    change = found.measure_changes[0]
+    assert (found.verdict, found.out) == ("fail", Path("found.toml"))
+    assert change.after.remake < change.before.remake
+
+
+@pytest.mark.parametrize(
+    ("goals", "message"),
+    [
+        (["done_s"], "not MEASURE=NUMBER"),
+        (["done_s=nan"], "not MEASURE=NUMBER"),
+        (["done_s=1", "Done_s=2"], "given twice"),
+        (["done=1"], "did you mean 'done_s'"),
+    ],
+)
+def test_a_wrong_goal_is_named(goals, message):
+    record("far", 600, {})
+    with pytest.raises(BadInputError, match=message):
+        fit_to_goals(*goals)
