@@ -66,7 +66,7 @@ def _plots(turn: Turn, number: int, near: Position, tiles: int) -> Records:
     if turn.has_cover:
         # A tower hits a building of which any tile is in its range.
         free &= ~turn.tower_cover[area]
-    if turn.notes.builders_tick and not catalogue.is_tower[number]:
+    if turn.notes.has_met_builders and not catalogue.is_tower[number]:
         free &= ~_covered_by_builders(turn)[area]
     fits = _fits(free, side) if is_granary else _fits(free, side) & _fits(lanes, side + 2 * lane)
     found = marked_tiles(fits, area)

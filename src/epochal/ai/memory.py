@@ -109,8 +109,8 @@ class AiNotes(StoredModel):
     cast_tick: Number = 0
     ambushes: list[Ambush] = []
     hidden_towers: list[HiddenTower] = []
-    builders_tick: Number = 0
-    """When it last saw an enemy's citizens in its town."""
+    has_met_builders: bool = False
+    """Whether it has seen an enemy's citizens in its town."""
     scouts_lost_at: list[Position] = []
     scouts: list[Number] = []
     scouts_trained: Number = 0

@@ -108,8 +108,7 @@ def purchase_requests(
         yield from recruiter.request_guard(army.guard)
     yield from recruiter.request_first_raider() if army.is_arming else ()
     yield from [] if is_outmatched else scouting.request_scouts(turn)
-    # A citizen repays its price only after minutes, which a stronger enemy does not leave it.
-    is_growth_paused = citizens >= turn.ai.economy.armed_citizens and (army.is_exposed or army.is_behind(army.matching))
+    is_growth_paused = _is_growth_paused(turn, army)
     if not (is_growth_paused or (is_outmatched and expansion.is_town_besieged(turn))):
         yield from expansion.request_citizens(turn)
     if turn.view.has_enemies:
@@ -153,6 +152,17 @@ def _requests_with_the_rest(
     if army.is_arming:
         yield from () if is_grown else recruiter.request_military_buildings()
         yield from _requests_for_large_army(turn, recruiter)
+
+
+def _is_growth_paused(turn: Turn, army: _ArmyNeeds) -> bool:
+    """A citizen repays its price only after minutes, which a stronger enemy does not leave it.
+
+    With its usual number of citizens, it turns its lead into soldiers before it grows further.
+    """
+    citizens = len(turn.citizens)
+    if turn.level.expected_percent and citizens >= turn.level.citizens and army.recruiter.size < army.guard:
+        return True
+    return citizens >= turn.ai.economy.armed_citizens and (army.is_exposed or army.is_behind(army.matching))
 
 
 def _is_advance_a_bargain(turn: Turn, army: _ArmyNeeds) -> bool:

@@ -76,7 +76,7 @@ def _blame_towers(turn: Turn, hit: Records, killed: Records, lost_buildings: Rec
     tower = int(witnesses["attacker_type"][0]) if len(witnesses) else catalogue.building(EntityRole.TOWER)
     # A shot that kills at once tells nobody its type, unless somebody stands near.
     is_possible = not len(turn.of(turn.memory.sightings, catalogue.is_soldier & catalogue.is_shooter))
-    is_likely = notes.builders_tick > 0 or turn.seconds_since(0) < turn.level.first_attack_s
+    is_likely = notes.has_met_builders or turn.seconds_since(0) < turn.level.first_attack_s
 
     def is_blamed(victim: Position) -> bool:
         if is_covered(turn, victim):

@@ -77,7 +77,11 @@ class AiLevel(StrictModel):
     )
     stepping_shooters: Number = Field(description="Most shooters in a battle who step back or aside while they reload")
     withdraw_percent: Share = Field(description="Share of hit points below which a soldier who is hit steps back")
-    loose_soldiers: Number = Field(description="An army up to this size spreads out where splash is to be feared")
+    formation_soldiers: Number = Field(
+        description="An army up to this size keeps in line, or spreads out where wide splash is to be feared"
+    )
+    fast_percent: Number = Field(description="Added to the worth of a fast shooter, until it has seen an enemy soldier")
+    rear_weight: Number = Field(description="Tiles that a gatherer walks to work one tile farther from the enemy")
     improvement_percent: Number = Field(
         description="How highly it values an improvement, relative to the soldiers that its price would buy"
     )
@@ -145,7 +149,9 @@ class AiEconomy(StrictModel):
     far_tiles: Length = Field(
         description="It ignores a site this much farther from a drop-off than the best one with room"
     )
-    citizens_max: Number = Field(description="Most citizens that a high unit limit can make it want")
+    citizens_max: Number = Field(
+        description="Most citizens that a high unit limit makes `hard` want; others want less, in proportion"
+    )
     citizens_max_percent: Share = Field(description="Largest share of the unit limit that goes to citizens")
     citizens_per_town: Divisor = Field(description="Citizens that it needs for each building that trains them")
     armed_citizens: Number = Field(description="With this many citizens, it trains no more while its army is too small")
@@ -254,7 +260,6 @@ class AiRecruiting(StrictModel):
         description="Highest price of a type that it trains, relative to the cheapest soldier's"
     )
     long_range_percent: Number = Field(description="Added to the worth of a type that shoots as far as a tower")
-    fast_percent: Number = Field(description="Added to the worth of a fast shooter, until it has seen an enemy soldier")
     outranged_percent: Number = Field(
         description="Added to its usual army, and twice to `citizens_per_town`, where soldiers out-range towers"
     )

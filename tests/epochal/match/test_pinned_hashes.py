@@ -20,11 +20,11 @@ GAMES = {
     "combined battle": (workloads.combined_battle(1000), 60, "3d756e200ca800d7"),
     "economy": (workloads.economy(300), 240, "4cd5e8877b49f3fb"),
     "march": (workloads.march(500), 240, "c6c8ee63b83c8284"),
-    "two computer players": (computer_game("plains", ["hard", "easy"]), 1200, "a200e037c0f81c8e"),
+    "two computer players": (computer_game("plains", ["hard", "easy"]), 1200, "5007d4f5a2590909"),
     "four computer players": (
         computer_game("highlands", ["hard", "normal", "easy", "builder"]),
         900,
-        "cfdabf10f9cd4335",
+        "321ec51c2e353072",
     ),
 }
 

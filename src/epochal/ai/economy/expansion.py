@@ -33,7 +33,9 @@ from epochal.sim.kernel.traits import MINING_JOBS, are_in
 def citizens_wanted(turn: Turn) -> int:
     level, economy = turn.level, turn.ai.economy
     limit = ENTITIES_MAX if turn.view.population_limit is None else turn.view.population_limit
-    wanted = max(level.citizens, min(limit * level.limit_citizens_percent // 100, economy.citizens_max))
+    share = level.limit_citizens_percent
+    most = economy.citizens_max * share // max(turn.ai.hard.limit_citizens_percent, share, 1)
+    wanted = max(level.citizens, min(limit * share // 100, most))
     return min(wanted, limit * economy.citizens_max_percent // 100)
 
 

@@ -9,6 +9,7 @@ from epochal.ai.economy.resource_sites import gatherers, worksites
 from epochal.ai.geometry import (
     Position,
     Records,
+    distance,
     distances,
     distances_to_nearest,
     goals_of,
@@ -17,7 +18,7 @@ from epochal.ai.geometry import (
     values_at,
 )
 from epochal.ai.perception import update_reach
-from epochal.ai.scouting import send_prospectors
+from epochal.ai.scouting import enemy_direction, send_prospectors
 from epochal.ai.turn import Turn, ids, is_in, without
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import RATIO_ONE
@@ -26,6 +27,8 @@ from epochal.sim.kernel.records import Integers
 from epochal.sim.maps.grids import Mask
 
 WALKS_SHORTENED_MAX = 4
+SHELTERED_TILES = 3
+"""A site that is no farther than this towards the enemy is as safe as the town."""
 MOVE_MARGIN = 7 * RATIO_ONE // 4
 """Two resources must be this far apart in the gatherers that they lack, or citizens would move back and forth."""
 
@@ -156,6 +159,10 @@ class _GathererAssigner:
         """Roughly the seconds that a load from each site takes, with a share of the walk there."""
         turn, economy = self._turn, self._turn.ai.economy
         walk = distances(sites, start) + turn.ai.scouting.danger_weight * turn.unsafe_tiles_to(start, sites)
+        if turn.level.rear_weight and turn.view.has_enemies:
+            enemy = enemy_direction(turn)
+            ahead_tiles = distance(turn.home, enemy) - distances(sites, enemy)
+            walk += turn.level.rear_weight * (ahead_tiles - SHELTERED_TILES).clip(0)
         chase = economy.hunt_s * (sites["job"] == Job.HUNT.value)
         return np.asarray(
             walk + sites["haul_tiles"] * economy.haul_weight + turn.catalogue.load_s[sites["job"]] + chase

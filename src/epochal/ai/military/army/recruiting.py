@@ -53,7 +53,7 @@ class Recruiter:
     def request_first_raider(self) -> Iterator[PurchaseRequest]:
         """Request its first soldier early if that is a fast shooter, as one can ruin a town that has only towers."""
         turn, catalogue = self._turn, self._turn.catalogue
-        if not (turn.level.patrol_s and turn.notes.favourites) or self.size or turn.notes.patrol_tick:
+        if not (turn.level.fast_percent and turn.notes.favourites) or self.size or turn.notes.patrol_tick:
             return
         best = turn.notes.favourites[0]
         if catalogue.is_fast[best] and catalogue.is_shooter[best] and producer_count(turn, [best]):

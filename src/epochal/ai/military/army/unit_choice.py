@@ -20,12 +20,17 @@ FADE_PERCENT = 95
 """What remains of the memory of a type at each review."""
 LOYALTY_PERCENT = 30
 """Added to the worth of the type that it trains, so that it does not change back and forth."""
+LOYALTY_PERCENT_PER_LEVEL = 15
 OPENING_STOCK_S = 2700
 """The work that the usual starting stock of a resource is worth. That much does not count as unused."""
 MISSING_RATIO = 6
 """A resource that it has nowhere to gather counts this many times."""
 SURE_PERCENT = 200
 """The odds for their price beyond which soldiers are no better a choice."""
+SURE_COUNTER_PERCENT = 320
+"""The same, against types that it has seen."""
+COUNTER_HORIZONS = 3
+"""A building for the answer to what the enemy trains may take this many times as long to repay its price."""
 ROUNDS = 24
 ODDS_MAX = 20
 
@@ -53,6 +58,7 @@ def update_ranking(turn: Turn) -> None:
     prey[catalogue.citizens[:1]] += CITIZEN_WEIGHT
     # A new kind of building weighs more on a small economy.
     budget_s = max(len(turn.citizens), 1) * turn.ai.economy.horizon_s // 2
+    budget_s *= COUNTER_HORIZONS if _is_countering(turn) else 1
     budget_s += max(catalogue.work_s(turn.view.stock().clip(0, RATIO_ONE)) - len(RESOURCES) * OPENING_STOCK_S, 0)
     building_s = [
         catalogue.work_s(catalogue.price(catalogue.producers(each)[0])) * owned.isdisjoint(catalogue.producers(each))
@@ -60,13 +66,20 @@ def update_ranking(turn: Turn) -> None:
     ]
     worth = _worth(turn, types, mix, prey).clip(max=_sure_worth(turn, mix))
     worth = worth * budget_s // (budget_s + np.array(building_s))
-    worth += worth * LOYALTY_PERCENT // 100 * np.isin(types, notes.favourites[:1])
+    # Improvements are lost with a change of type.
+    improved = (
+        turn.view.improved.get(catalogue.rules.line_of[catalogue.names[notes.favourites[0]]], {})
+        if notes.favourites
+        else {}
+    )
+    loyalty_percent = LOYALTY_PERCENT + LOYALTY_PERCENT_PER_LEVEL * sum(improved.values()) * _is_countering(turn)
+    worth += worth * loyalty_percent // 100 * np.isin(types, notes.favourites[:1])
     if turn.level.counter_percent:
         worth = worth * _range_percent(turn, types) // 100
     worth = worth * np.array([prices_s[each] for each in types]) // _scarce_prices_s(turn, types)
-    if turn.level.patrol_s and not notes.enemy_types:
+    if turn.level.fast_percent and not notes.enemy_types:
         # Until it knows the enemy's types, one that can get away from a bad fight is the safer choice.
-        worth += worth * turn.ai.recruiting.fast_percent // 100 * (catalogue.is_fast & catalogue.is_shooter)[types]
+        worth += worth * turn.level.fast_percent // 100 * (catalogue.is_fast & catalogue.is_shooter)[types]
     elif min(building_s) > 0:
         # The first soldiers must come soon.
         worth //= np.where(np.array(building_s) > min(building_s), 2, 1)
@@ -86,11 +99,17 @@ def update_ranking(turn: Turn) -> None:
         notes.favourites += shooters[:1]
 
 
+def _is_countering(turn: Turn) -> bool:
+    """Whether it chooses against types that it has seen, and not against a guess."""
+    return turn.level.counter_percent > 0 and bool(turn.notes.enemy_types)
+
+
 def _sure_worth(turn: Turn, mix: Integers) -> int:
     """The worth of a type that is sure to beat the mix. Beyond it, odds matter less than how soon soldiers come."""
     catalogue, count = turn.catalogue, int(mix.sum())
     even = RATIO_ONE * 100 * MILLISECONDS * count // max(int(mix @ catalogue.stats["cost"] @ catalogue.work_ms), 1)
-    return even * SURE_PERCENT // 100 * int(catalogue.bonus_percent @ mix) // (100 * count)
+    percent = SURE_COUNTER_PERCENT if _is_countering(turn) else SURE_PERCENT
+    return even * percent // 100 * int(catalogue.bonus_percent @ mix) // (100 * count)
 
 
 def _range_percent(turn: Turn, types: list[int]) -> Integers:
@@ -100,7 +119,8 @@ def _range_percent(turn: Turn, types: list[int]) -> Integers:
     if counts and not shooters:
         return np.full(len(types), 100)
     # Its towers help against those who must come near, and only its own shooters against the others.
-    tiles = catalogue.range_tiles[types]
+    # Improvements do not count, or the type that has them would be kept whatever beats it.
+    tiles = np.array([int(catalogue.rules.units[catalogue.names[each]].range_tiles or 0) for each in types])
     far_tiles = min(catalogue.tower_range_tiles, max(tiles.max(), SHOOTER_RANGE_TILES + 1))
     is_kited = ~(catalogue.is_shooter | catalogue.is_fast)[types]
     kited_percent = (100 - settings.kited_percent) * shooters // max(sum(counts.values()), 1)

@@ -18,12 +18,13 @@ from epochal.ai.geometry import (
 from epochal.ai.military.battle.contact import Battle
 from epochal.ai.turn import Turn, ids, without
 from epochal.sim.commands.schema import FormationCommand
+from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.enums import Formation
 from epochal.sim.kernel.traits import ABILITY_TASKS, are_in
 
 TARGETS_MAX = 24
 SPLASH_SHARE = 4
-"""It spreads out if one in this many of the enemy's soldiers has splash."""
+"""It spreads out if one in this many of the enemy's soldiers has splash of a tile or more."""
 STEP_TILES = 2
 
 
@@ -96,13 +97,14 @@ def step_while_reloading(turn: Turn, army: Records, battle: Battle) -> Records:
 
 
 def set_formation(turn: Turn) -> None:
-    """Spread out while the enemy has, or is likely to have, weapons with splash."""
-    if not turn.level.loose_soldiers:
+    """Keep in line, so that all can shoot at once. Against wide splash, seen or likely, spread out instead."""
+    if not turn.level.formation_soldiers:
         return
     counts = turn.notes.enemy_types or dict.fromkeys(turn.notes.ranking[:2], 1)
-    with_splash = sum(count for number, count in counts.items() if turn.catalogue.stats["splash"][number])
-    has_splash = with_splash * SPLASH_SHARE >= sum(counts.values()) > 0
-    formation = Formation.LOOSE if has_splash and len(turn.army) <= turn.level.loose_soldiers else Formation.NONE
+    with_splash = sum(count for number, count in counts.items() if turn.catalogue.stats["splash"][number] >= TILE)
+    formation = Formation.LOOSE if with_splash * SPLASH_SHARE >= sum(counts.values()) > 0 else Formation.LINE
+    if len(turn.army) > turn.level.formation_soldiers:
+        formation = Formation.NONE
     if len(others := turn.army.compress((turn.army["formation"] != formation.value) & (turn.army["foe"] == 0))):
         # Those who are idle form up where they stand, so each building's recruits are told by themselves.
         near = (

@@ -30,8 +30,6 @@ from epochal.sim.commands.schema import CancelCommand
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Job
 from epochal.sim.kernel.traits import Trait, are_in
 
-MORALE_TILES = 10
-"""A tower this near to a town takes half the damage."""
 FIRST_TOWERS = 3
 """These are built at once, as an enemy's first citizens could be building beside its town within two minutes."""
 
@@ -125,6 +123,12 @@ def _may_spend_stone(turn: Turn, number: int) -> bool:
     return is_large or affordable(turn.view.stock(), turn.catalogue.price(number), 1) > 0
 
 
+def _morale_tiles(turn: Turn) -> int:
+    """The distance from a town within which a tower takes less damage."""
+    auras = [aura for kind in turn.view.rules.buildings.values() if kind.advances for aura in kind.auras.values()]
+    return int(max((aura.radius_tiles for aura in auras), default=turn.ai.fighting.town_tiles))
+
+
 def _tower_position(turn: Turn, towers: Records, number: int) -> Position:
     """The first stand by its food, by its army's mine and facing the enemy. Later ones cover other gatherers."""
     tiles = turn.ai.fighting.crowd_tiles - 1
@@ -132,7 +136,7 @@ def _tower_position(turn: Turn, towers: Records, number: int) -> Position:
         if not len(within(towers, site, turn.ai.fighting.crowd_tiles)) and not turn.tower_cover[site[::-1]]:
             # On the far side, it leaves an enemy no place for a tower that reaches the site.
             # An only tower must cover the town too.
-            tiles = min(distance(site, turn.home) + (2 if turn.level.home_towers > 1 else -2), MORALE_TILES)
+            tiles = min(distance(site, turn.home) + (2 if turn.level.home_towers > 1 else -2), _morale_tiles(turn))
             return on_map(beyond(turn.home, site, -tiles), turn.view.size)
     ahead = towards(turn.home, enemy_direction(turn), turn.ai.fighting.crowd_tiles)
     if not len(within(towers, ahead, turn.ai.fighting.crowd_tiles)) and not turn.tower_cover[ahead[::-1]]:

@@ -63,8 +63,7 @@ def clear_town(turn: Turn, reserve: Records) -> Records:
         return reserve
     builders, buildings = turn.of(soft, catalogue.is_citizen), turn.of(soft, ~catalogue.is_citizen)
     front, wanted = position_of(nearest(soft, turn.home)[0]), max(CITIZENS_PER_BUILDER * len(builders) + 1, CREW_MIN)
-    if len(builders):
-        turn.notes.builders_tick = turn.tick
+    turn.notes.has_met_builders |= len(builders) > 0
     soldiers = nearest(turn.of(reserve, catalogue.is_soldier), front, wanted if len(builders) else len(reserve))
     if len(builders):
         turn.direct("attack_move", soldiers, position_of(nearest(builders, front)[0]))

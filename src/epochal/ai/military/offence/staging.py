@@ -206,7 +206,7 @@ def muster_position(turn: Turn, reserve: Records) -> Position:
     """The gathering point: on the enemy's side of the town, and behind the wall while the soldiers fit there."""
     settings, memory = turn.ai.fighting, turn.memory
     tiles = settings.muster_tiles + (crowd_tiles(turn, reserve) - settings.crowd_tiles) * (
-        1 + (len(reserve) > turn.level.loose_soldiers)
+        1 + (len(reserve) > turn.level.formation_soldiers)
     )
     enemy, sites = enemy_direction(turn), goals_of(gatherers(turn, turn.citizens))
     if len(reserve) >= turn.opening.soldiers and len(
