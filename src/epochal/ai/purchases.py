@@ -96,6 +96,7 @@ def purchase_requests(
     yield from [food_reserve] if food_reserve and citizens > turn.ai.fighting.last_citizens else []
 
     # What does more than the same spent on soldiers or citizens.
+    yield from fortifying.reserve_for_anti_air(turn)
     yield from research.request_upgrades(turn)
     yield from request_improvements(turn) if army.is_arming else ()
     yield from settlement

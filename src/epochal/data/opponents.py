@@ -18,4 +18,5 @@ OPPONENTS = {
     "snipers": "shooters:Snipers",
     "tower_creep": "builders:TowerCreep",
     "lone_raiders": "armies:LoneRaiders",
+    "air_raiders": "specialists:AirRaiders",
 }

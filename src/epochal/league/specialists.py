@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
+import numpy as np
+
 from epochal.ai.budget import PurchaseRequest
 from epochal.ai.construction import request_trained
 from epochal.ai.economy import expansion
-from epochal.ai.geometry import Records, tile_centre, towards
+from epochal.ai.geometry import Records, nearest, position_of, tile_centre, towards
 from epochal.ai.memory import AttackWave
 from epochal.ai.military.air_force import best_bomber
 from epochal.ai.military.defence import fortifying
-from epochal.ai.military.offence.targets import side_approach
+from epochal.ai.military.offence.targets import known_targets, side_approach
 from epochal.ai.production import owned_count, request_research
 from epochal.ai.scouting import enemy_direction
-from epochal.ai.turn import Turn, ids, without
+from epochal.ai.turn import Turn, ids, is_in, without
 from epochal.data.ai import AiOpening
 from epochal.league.opponent import Opponent
 from epochal.sim.commands.schema import CastCommand
@@ -75,6 +77,10 @@ class Gunships(Opponent):
 
     level: ClassVar[dict[str, int]] = {"citizens": 50, "towns": 2, "first_attack_s": 0, "wave_soldiers": 12}
     CITIZENS_MIN = 10
+    fortifies_first = False
+
+    def choose_aircraft(self, turn: Turn, offered: list[int]) -> int:
+        return min(offered, key=lambda each: turn.catalogue.work_s(turn.catalogue.price(each)))
 
     def purchases(self, turn: Turn, *, is_outmatched: bool) -> Iterator[PurchaseRequest]:
         catalogue = turn.catalogue
@@ -82,8 +88,9 @@ class Gunships(Opponent):
         if not (offered and catalogue.citizens) or is_outmatched:
             yield from super().purchases(turn, is_outmatched=is_outmatched)
             return
-        best = min(offered, key=lambda each: catalogue.work_s(catalogue.price(each)))
+        best = self.choose_aircraft(turn, offered)
         yield from expansion.request_capital(turn)
+        yield from fortifying.request_tower(turn) if self.fortifies_first else ()
         yield from expansion.request_citizens(turn) if len(turn.citizens) < self.CITIZENS_MIN else ()
         yield from request_trained(turn, best, 2)
         yield from expansion.request_citizens(turn)
@@ -94,6 +101,47 @@ class Gunships(Opponent):
         if len(gunships := turn.of(reserve, turn.catalogue.is_aircraft)):
             turn.notes.waves.append(AttackWave(units=ids(gunships), role="raid", phase_tick=turn.tick))
         super().attack(turn, without(reserve, gunships), is_outmatched=is_outmatched)
+
+
+class AirRaiders(Gunships):
+    """Hunts citizens with its toughest aircraft, and flies each one home to recover once it is half destroyed."""
+
+    CITIZENS_MIN = 18
+    fortifies_first = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._recovering: list[int] = []
+
+    def choose_aircraft(self, turn: Turn, offered: list[int]) -> int:
+        return max(offered, key=lambda each: turn.catalogue.stats[["regeneration", "max_hp"]][each].item())
+
+    def attack(self, turn: Turn, reserve: Records, *, is_outmatched: bool) -> None:
+        Opponent.attack(self, turn, turn.of(reserve, ~turn.catalogue.is_aircraft), is_outmatched=is_outmatched)
+        aircraft = turn.of(turn.soldiers, turn.catalogue.is_aircraft)
+        least = np.where(is_in(aircraft["id"], self._recovering), aircraft["max_hp"], aircraft["max_hp"] // 2)
+        hurt = aircraft.compress(
+            (aircraft["hp"] < least) & (turn.catalogue.stats["regeneration"][aircraft["type"]] > 0)
+        )
+        self._recovering = ids(hurt)
+        turn.direct("move", hurt, turn.home)
+        fit, targets = without(aircraft, hurt), known_targets(turn)
+        citizens = turn.of(targets.compress(targets["tick"] == turn.tick), turn.catalogue.is_citizen)
+        for index in np.flatnonzero(~is_in(fit["target"], citizens["id"]) | (fit["task"] != Task.ATTACK.value)):
+            one = fit[index : index + 1]
+            if len(prey := nearest(citizens, position_of(one[0]))):
+                turn.work("attack", one, int(prey["id"][0]))
+            elif one["task"][0] == Task.IDLE.value:
+                self._search(turn, one)
+
+    def _search(self, turn: Turn, aircraft: Records) -> None:
+        """Fly to a random place round the enemy's town."""
+        tiles, draw = turn.ai.fighting.town_tiles, turn.tick + int(aircraft["id"][0])
+        x, y = (
+            each + turn.view.random_below(2 * tiles, 2 * draw + axis) - tiles
+            for axis, each in enumerate(enemy_direction(turn))
+        )
+        turn.go("attack_move" if len(turn.soldiers) > turn.level.wave_soldiers // 3 else "move", aircraft, (x, y))
 
 
 class Prophets(Opponent):

@@ -1,6 +1,7 @@
 """The estimate of the enemy's army, most of which it does not see. It is in the seconds of work that the army cost."""
 
 from epochal.ai.geometry import Records, nearest, within
+from epochal.ai.military.battle.contact import without_harmless_aircraft
 from epochal.ai.scouting import enemy_capitals, enemy_direction, is_enemy_homeless
 from epochal.ai.turn import Turn, is_in
 from epochal.sim.kernel.constants import INT32_MAX, TICKS_PER_S
@@ -49,7 +50,7 @@ def update_estimate(turn: Turn) -> None:
 
 def opposition(turn: Turn) -> Records:
     """The soldiers of the enemy that it is up against: the one whose town it attacks, or the nearest."""
-    soldiers = turn.enemy_soldiers
+    soldiers = without_harmless_aircraft(turn, turn.enemy_soldiers, turn.soldiers)
     if len(soldiers) and (soldiers["player"] != soldiers["player"][0]).any():
         players = [nearest(turn.enemies, each)["player"][0] for each in (turn.home, enemy_direction(turn))]
         return soldiers.compress(is_in(soldiers["player"], players))

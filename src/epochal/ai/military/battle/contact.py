@@ -21,6 +21,8 @@ from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.records import Integers
 
 UNITS_SAMPLED = 48
+HARMLESS_S = 120
+"""An enemy who needs longer than this to kill one soldier is no danger to an army."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ def find_battle(turn: Turn, army: Records) -> Battle | None:
     """The battle at the army's nearest enemies on land, if any are near."""
     catalogue, settings = turn.catalogue, turn.ai.fighting
     threats, towers = turn.land_threats, turn.enemy_towers
+    if not catalogue.is_anti_air[army["type"]].any():
+        threats = without_harmless_aircraft(turn, threats, army)
     if not (len(threats) or len(towers)):
         return None
     engaged = army.compress(army["attacker"] != 0)
@@ -68,6 +72,16 @@ def find_battle(turn: Turn, army: Records) -> Battle | None:
         covering(turn, towers, [front, contact], TOWER_MARGIN_TILES + 1),
         joined(friends, covering(turn, turn.own_towers, [contact], 1)),
     )
+
+
+def without_harmless_aircraft(turn: Turn, foes: Records, army: Records) -> Records:
+    """The foes but those aircraft that can hardly harm this army. It does best to go for their town instead."""
+    catalogue = turn.catalogue
+    if not (len(army) and catalogue.is_aircraft[foes["type"]].any()):
+        return foes
+    commonest = catalogue.count_by_type(army).argmax()
+    is_harmless = catalogue.damage_per_s[:, commonest] * HARMLESS_S < catalogue.stats["max_hp"][commonest]
+    return turn.of(foes, ~(catalogue.is_aircraft & is_harmless))
 
 
 def _with_town_morale(turn: Turn, foes: Records) -> Records:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from epochal.ai.budget import PurchaseRequest, affordable
 from epochal.ai.construction import producer_count, request_building, request_trained
-from epochal.ai.economy.resource_sites import gatherers
+from epochal.ai.economy.resource_sites import FOOD, gatherers
 from epochal.ai.geometry import (
     Position,
     Records,
@@ -29,6 +31,7 @@ from epochal.ai.turn import Turn, ids
 from epochal.sim.commands.schema import CancelCommand
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Job
 from epochal.sim.kernel.traits import Trait, are_in
+from epochal.sim.maps.grids import Mask
 
 FIRST_TOWERS = 3
 """These are built at once, as an enemy's first citizens could be building beside its town within two minutes."""
@@ -70,25 +73,55 @@ def request_anti_air(turn: Turn) -> Iterator[PurchaseRequest]:
     One aircraft kills a town's citizens sooner than a gun can be paid for, so the first guns do not wait for that.
     """
     catalogue, seen = turn.catalogue, turn.notes.aircraft_seen
-    has_base = are_in(Trait.AIR_BASE, catalogue.stats["traits"][turn.enemies["type"]]).any()
+    flying = catalogue.offered(catalogue.is_aircraft & catalogue.is_armed)
+    is_base = are_in(Trait.AIR_BASE, catalogue.stats["traits"])
+    is_base[[each for number in flying for each in catalogue.producers(number)]] = True
+    has_base = is_base[turn.enemies["type"]].any()
     wanted = -(-max(seen, int(has_base)) * turn.ai.recruiting.anti_air_percent // 100)
     is_gun = catalogue.is_anti_air & (catalogue.stats["kind"] == EntityKind.BUILDING.value)
     offered = [each for each in catalogue.buildable if is_gun[each]]
     usual = min(turn.level.home_guns, len(turn.citizens) // turn.ai.town.citizens_per_gun)
     guns_wanted = max(wanted // 2 + (wanted > 0), usual)
-    is_mobile = catalogue.is_anti_air & ~catalogue.is_armed & ~catalogue.is_ship
-    if seen and (units := catalogue.offered(is_mobile)):
-        best = min(units, key=lambda each: (not producer_count(turn, [each]), catalogue.is_plane[each]))
+    is_mobile = _is_mobile_anti_air(turn)
+    if seen and (best := _best_anti_air_unit(turn)):
         if not (owned_count(turn, is_mobile) or len(turn.of(turn.buildings, is_gun))):
-            _cancel_soldiers(turn)
+            _cancel_training(turn)
         yield from request_trained(turn, best, min(wanted, len(turn.citizens) // 3) - owned_count(turn, is_mobile))
     if offered and len(guns := turn.of(turn.buildings, is_gun)) < guns_wanted and guns["finished"].all():
         yield request_building(turn, offered[0], _gun_position(turn, guns), turn.ai.fighting.town_tiles)
 
 
-def _cancel_soldiers(turn: Turn) -> None:
+def reserve_for_anti_air(turn: Turn) -> Iterator[PurchaseRequest]:
+    """Keep the price of one anti-aircraft unit, but for its food, until it knows what the enemy trains.
+
+    An aircraft that hovers over its town stops all gathering, so it could not earn the price afterwards.
+    """
+    catalogue, notes = turn.catalogue, turn.notes
+    is_unknown = len(turn.soldiers) > 0 and not (notes.enemy_types or notes.aircraft_seen or notes.is_cut_off)
+    has_gun = len(turn.of(turn.own, catalogue.is_anti_air)) > 0
+    if not (turn.level.home_guns and is_unknown) or has_gun:
+        return
+    if catalogue.offered(catalogue.is_soldier & catalogue.is_aircraft) and (best := _best_anti_air_unit(turn)):
+        price = catalogue.price(best).copy()
+        price[FOOD] = 0
+        yield PurchaseRequest(price, lambda _: 0, is_steady=True, is_saved_for=True)
+
+
+def _is_mobile_anti_air(turn: Turn) -> Mask:
+    catalogue = turn.catalogue
+    is_unit = catalogue.stats["kind"] == EntityKind.UNIT.value
+    return np.asarray(catalogue.is_anti_air & is_unit & ~catalogue.is_armed & ~catalogue.is_ship)
+
+
+def _best_anti_air_unit(turn: Turn) -> int:
+    """One that it has the building for, if it can. It is 0 if none is offered."""
+    units = turn.catalogue.offered(_is_mobile_anti_air(turn))
+    return min(units, key=lambda each: (not producer_count(turn, [each]), turn.catalogue.is_plane[each]), default=0)
+
+
+def _cancel_training(turn: Turn) -> None:
     """Free the buildings and the resources for something that cannot wait."""
-    for number in turn.catalogue.soldiers:
+    for number in (*turn.catalogue.soldiers, *turn.catalogue.citizens):
         if turn.queued[name := turn.catalogue.names[number]]:
             turn.enqueue(CancelCommand(do="cancel", units=ids(producers_of(turn, number)), type=name))
 

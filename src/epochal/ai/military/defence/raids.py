@@ -31,6 +31,8 @@ from epochal.sim.kernel.traits import are_in, set_of
 
 FLEE_TILES = 6
 """Citizens flee from a raider who is this near, whatever its range."""
+SCATTER_MARGIN_TILES = 3
+SCATTERED_MAX = 32
 MILITIA_LIFE_S = 6
 SALLY_S = 8
 RECALL_RATIO = 3
@@ -56,8 +58,8 @@ def defend(turn: Turn, raid: Records) -> tuple[Records, bool]:
     """
     settings, is_outmatched = turn.ai.fighting, False
     _flee_from_ships(turn)
-    if len(raid):
-        _recall_waves(turn, raid)
+    if len(on_land := turn.of(raid, ~turn.catalogue.is_aircraft)):
+        _recall_waves(turn, on_land)
     reserve = reserve_of(turn)
     for _ in range(settings.waves_max):
         if not len(raid):
@@ -69,6 +71,10 @@ def defend(turn: Turn, raid: Records) -> tuple[Records, bool]:
             len(turn.buildings) > 0
             and distances(joined(turn.buildings, turn.citizens), front).min() <= settings.town_tiles
         )
+        if turn.catalogue.is_aircraft[band["type"]].all():
+            turn.notes.provoked |= bool(is_own)
+            reserve = without(reserve, _respond_to_aircraft(turn, band, reserve))
+            continue
         if is_own:
             turn.notes.provoked, turn.notes.raided_tick = True, turn.tick
         foes = joined(band, covering(turn, turn.enemy_towers, [front], 1))
@@ -280,6 +286,28 @@ def _flee(turn: Turn, band: Records, odds: int) -> None:
         )
         turn.go("move", group.compress(~is_fleeing), refuge)
         exposed = without(exposed, group)
+
+
+def _respond_to_aircraft(turn: Turn, band: Records, reserve: Records) -> Records:
+    """Send those who can shoot at them, and return those. The other soldiers are of more use in an attack."""
+    hunters = turn.of(reserve, turn.catalogue.is_anti_air)
+    turn.direct("attack_move", hunters, position_of(nearest(band, turn.home)[0]))
+    _scatter(turn, sample(band, 64))
+    return hunters
+
+
+def _scatter(turn: Turn, aircraft: Records) -> None:
+    """Nobody outruns an aircraft, and towers do not stop it. But it can follow only one citizen at a time."""
+    reach = turn.catalogue.reach_tiles[aircraft["type"]] + SCATTER_MARGIN_TILES
+    exposed = turn.take(turn.citizens.compress((squared_gaps(turn.citizens, aircraft) <= reach**2).any(axis=1)))
+    for index in np.flatnonzero(exposed["task"] != Task.MOVE.value)[:SCATTERED_MAX].tolist():
+        here = x, y = position_of(exposed[index])
+        away_x, away_y = np.subtract(here, position_of(nearest(aircraft, here)[0])).tolist()
+        # Each keeps to its own angle, from straight away to nearly sideways.
+        turning = int(exposed["id"][index]) % 7 - 3
+        heading = x + away_x - turning * away_y, y + away_y + turning * away_x
+        goal = beyond(here, (2 * x - heading[0], 2 * y - heading[1]), turn.ai.fighting.town_tiles)
+        turn.go("move", exposed[index : index + 1], goal)
 
 
 def _refuge(turn: Turn, start: Position, raider: Position) -> Position:
