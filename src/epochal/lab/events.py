@@ -47,7 +47,7 @@ EVENTS = {
     "reached": {"state": Field("text", "state")},
 }
 AUDIT_KINDS = {"violated", "reached"}
-INVARIANTS = ("conservation", "progress", "ground", "cargo", "ranges", "replay", "save")
+INVARIANTS = ("conservation", "progress", "ground", "cargo", "ranges", "replay", "threads", "save")
 
 SUBJECTS = Subjects(id="unit", key=("tag", "index"), introduced_by=("spawned", "trained", "built", "born"))
 TIMELINES = {

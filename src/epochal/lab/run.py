@@ -36,7 +36,7 @@ class EpochalRun:
     finished = False
 
     def __init__(self, definition: GameDefinition, commands: Sequence[AnyCommand], kinds: Collection[str]) -> None:
-        load_compiled_systems()
+        load_compiled_systems(threads=1)
         self._commands = commands
         self._kinds = kinds
         event_kinds = [event_kind for event_kind in EventKind if event_kind.name.lower() in kinds]

@@ -13,6 +13,7 @@ from epochal.sim.commands.execute import execute
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.kernel.compiler import ReportProgress, load_systems
 from epochal.sim.kernel.enums import EventKind
+from epochal.sim.kernel.threads import POOL, default_thread_count
 from epochal.sim.new_game.initial_state import create_initial_state
 from epochal.sim.snapshot.arrays import state_hash
 from epochal.sim.state import Columns, GameState
@@ -23,9 +24,13 @@ SIMULATION_VERSION = 2
 """It goes up with each release in which the same commands give another game."""
 
 
-def load_compiled_systems(report: ReportProgress | None = None) -> None:
-    """Load the compiled simulation, compiling it if necessary. Until this is called, a match runs as plain Python."""
-    load_systems(report)
+def load_compiled_systems(report: ReportProgress | None = None, *, threads: int = 0) -> None:
+    """Load the compiled simulation, compiling it if necessary. Until this is called, a match runs as plain Python.
+
+    Large games then run on this many `threads`. Without it, an earlier choice stands, or else the default.
+    """
+    POOL.thread_count = threads or POOL.thread_count or default_thread_count()
+    load_systems(report, "epochal.match.compile_helper")
     # NumPy's `unique` imports this on first use, which would make one tick slow.
     import_module("numpy.ma")
 

@@ -61,6 +61,24 @@ class _Header(BaseModel):
 
 def save(match: Match, path: Path) -> None:
     """Write the match to a file, atomically."""
+    write(_contents_of(match), path)
+
+
+def snapshot(match: Match) -> dict[str, Columns]:
+    """A copy of all that a save holds, which another thread can write while the match goes on."""
+    # As whole records, because NumPy copies named fields one by one.
+    return {
+        name: array.view(f"V{array.itemsize}").copy().view(array.dtype) for name, array in _contents_of(match).items()
+    }
+
+
+def write(contents: dict[str, Columns], path: Path) -> None:
+    members: dict[str, Any] = contents | {"checksum": checksum_of(contents)}
+    with write_atomically(path) as file:
+        np.savez_compressed(file, **members)
+
+
+def _contents_of(match: Match) -> dict[str, Columns]:
     definition, arrays = match.definition, arrays_of(match.state) | match.computers.arrays()
     arrays |= {CLIENT_PREFIX + name: array for name, array in match.client_arrays.items()}
     header = _Header(
@@ -75,10 +93,7 @@ def save(match: Match, path: Path) -> None:
         checkpoints=match.checkpoints,
         books=match.state.python_state,
     )
-    contents: dict[str, Any] = {"header": np.frombuffer(header.model_dump_json().encode(), np.uint8), **arrays}
-    contents["checksum"] = checksum_of(contents)
-    with write_atomically(path) as file:
-        np.savez_compressed(file, **contents)
+    return {"header": np.frombuffer(header.model_dump_json().encode(), np.uint8), **arrays}
 
 
 def checksum_of(members: Mapping[str, Columns]) -> Columns:

@@ -14,6 +14,8 @@ from epochal.sim.economy.improvements import update_improvements
 from epochal.sim.economy.production import update_production
 from epochal.sim.economy.wildlife import update_wildlife
 from epochal.sim.kernel.constants import TICKS_PER_S
+from epochal.sim.kernel.queues import begin_buffering, merge_buffers
+from epochal.sim.kernel.spatial_index import band_count
 from epochal.sim.movement.move import move_bodies
 from epochal.sim.movement.spatial_sort import build_spatial_index
 from epochal.sim.orders.group_flow_fields import update_flow_fields
@@ -30,13 +32,15 @@ def run_tick(state: GameState) -> None:
     counters.tick += 1
     refresh_derived_state(state)
     update_multi_target_orders(state)
-    build_spatial_index.run(world)
+    build_spatial_index(world)
     if counters.tick % TICKS_PER_S == 1:
         update_statuses.run(world)
 
     # Each unit decides what to do, and writes only to itself and to queues.
     first_new_shot = counters.shot_count
-    update_units.run(world)
+    begin_buffering(world)
+    update_units.run_parts(world, band_count(world))
+    merge_buffers.run(world)
     update_workers.run(world)
     update_planes.run(world)
 
@@ -48,7 +52,7 @@ def run_tick(state: GameState) -> None:
     refresh_derived_state(state)
     update_flow_fields(state)
     plan_paths.run(world)
-    move_bodies.run(world)
+    move_bodies(world)
     while land_shots.run(world):
         state.collect_events()
     update_abilities(state)

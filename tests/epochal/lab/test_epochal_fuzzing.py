@@ -10,6 +10,7 @@ from epochal.lab.audit.state_checks import check_cargo, check_ground, check_rang
 from epochal.lab.events import INVARIANTS
 from epochal.match import saves
 from epochal.match.match import Match
+from epochal.sim import tick
 from epochal.sim.behaviour import rare_events
 from epochal.sim.commands import construction
 from epochal.sim.commands import production as workshops
@@ -77,6 +78,7 @@ BUGS = {
     "cargo": [(rare_events, "evacuate", do_nothing)],
     "ranges": [(construction, "pay", pay_on_credit), (workshops, "pay", pay_on_credit)],
     "replay": [(Match, "scheduled_commands", property(cues_with_a_tick_to_each))],
+    "threads": [(tick, "begin_buffering", do_nothing)],
     "save": [(saves, "restore", restore_without_the_queues_alarm)],
     "calm": [(workshops, "research_time_us", lambda _, seconds: round(seconds * 1e9))],
 }

@@ -8,6 +8,7 @@ from games import start_match
 
 from epochal.bench import workloads
 from epochal.sim.kernel.constants import TICKS_PER_S
+from epochal.sim.kernel.threads import POOL
 
 
 def computer_game(terrain, levels):
@@ -19,7 +20,7 @@ GAMES = {
     "battle": (workloads.battle(1000), 60, "14965c4f08d2b1c6"),
     "combined battle": (workloads.combined_battle(1000), 60, "3d756e200ca800d7"),
     "economy": (workloads.economy(300), 240, "4cd5e8877b49f3fb"),
-    "march": (workloads.march(500), 240, "c6c8ee63b83c8284"),
+    "march": (workloads.march(500), 240, "a23a33928909a738"),
     "two computer players": (computer_game("plains", ["hard", "easy"]), 1200, "5007d4f5a2590909"),
     "four computer players": (
         computer_game("highlands", ["hard", "normal", "easy", "builder"]),
@@ -29,9 +30,12 @@ GAMES = {
 }
 
 
+@pytest.mark.parametrize("threads", [1, 2, 3, 8])
 @pytest.mark.parametrize("name", GAMES)
-def test_a_game_ends_in_its_pinned_state(name):
+def test_a_game_ends_in_its_pinned_state_on_any_number_of_threads(name, threads, monkeypatch):
     (setup, commands), seconds, pinned = GAMES[name]
+    monkeypatch.setattr("epochal.sim.kernel.threads.BODIES_PER_THREAD", 1)
+    monkeypatch.setattr(POOL, "thread_count", threads)
     match = start_match(setup, commands)
     match.run_to(seconds * TICKS_PER_S)
     assert match.state_hash() == pinned

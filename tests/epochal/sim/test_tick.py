@@ -44,4 +44,4 @@ def test_the_benchmark_battle_has_every_system_at_work():
         seen |= {EventKind(code) for events in match.state.events for code in events["kind"].tolist()}
     assert seen >= {EventKind.MOVED, EventKind.FIRED, EventKind.DAMAGE, EventKind.DIED}
     assert match.state.counters.shot_count > 0
-    assert match.state.world.visit_stamp > 10
+    assert match.state.world.search.stamp > 10

@@ -30,9 +30,10 @@ def test_the_order_of_the_units_does_not_matter(name, monkeypatch):
     update, slots_of = SYSTEMS[name]
     updates = 0
 
-    def checked(world, *, is_reversed):
+    def checked(world, *_, is_reversed):
         nonlocal updates
         slots = slots_of(world)
+        world.is_buffering = False
         for slot in reversed(slots) if is_reversed else slots:
             before, players = tables_of(match.state), bytes(world.players)
             update(world, world.entities[slot])

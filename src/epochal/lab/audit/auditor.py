@@ -31,6 +31,7 @@ class Auditor:
             "conservation": ConservationCheck(state).check,
             "progress": self._watchdog.check,
             "replay": self._determinism.check_replay,
+            "threads": self._determinism.check_threads,
             "save": self._determinism.check_save,
         }
         self._checks = checks if "violated" in kinds else {}

@@ -1,4 +1,4 @@
-"""The `replay` and `save` invariants: replaying a game, or saving and loading it, gives the same state.
+"""The `replay`, `threads` and `save` invariants: a game has the same state however it is played again.
 
 The match is saved at a tick that its seed chooses, and again whenever it has become four times as old. Each save is
 replayed from the start. It is also loaded and played beside the match for a while, since state that a save lacks may
@@ -17,9 +17,11 @@ from epochal.match.replay import restart
 from epochal.match.saves import load, save
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.kernel.constants import TICKS_PER_S
+from epochal.sim.kernel.threads import POOL
 
 FIRST_SAVE_S = (3, 30)
 AGE_FACTOR = 4
+CHECKED_THREADS = 3
 COMPARED_TICKS = 15 * TICKS_PER_S
 
 
@@ -32,6 +34,7 @@ class DeterminismCheck:
         self._due_ticks = {"replay": first_tick, "save": first_tick}
         self._loaded: Match | None = None
         self._loaded_tick = 0
+        self._thread_faults: list[str] = []
 
     def step_loaded_game(self, commands: Sequence[AnyCommand]) -> None:
         """Steps the loaded copy with the commands of the match's latest tick."""
@@ -46,10 +49,21 @@ class DeterminismCheck:
             self._loaded.step()
 
     def check_replay(self) -> Iterator[str]:
+        """One replay serves both invariants. Only if it differs does a second, on one thread, tell which is broken."""
         if self._is_due("replay"):
-            again = restart(self._match)
-            again.run_to(self._match.tick)
-            yield from self._compare(again, "a replay")
+            with POOL.checking(CHECKED_THREADS):
+                self._thread_faults = list(self._compare(self._replay(), f"a replay on {CHECKED_THREADS} threads"))
+            if self._thread_faults and (faults := list(self._compare(self._replay(), "a replay"))):
+                self._thread_faults = []
+                yield from faults
+
+    def check_threads(self) -> Iterator[str]:
+        yield from self._thread_faults
+
+    def _replay(self) -> Match:
+        again = restart(self._match)
+        again.run_to(self._match.tick)
+        return again
 
     def check_save(self) -> Iterator[str]:
         if self._is_due("save"):

@@ -2,12 +2,12 @@
 
 from epochal.sim.combat.susceptibility import is_susceptible
 from epochal.sim.kernel.access import caster_of, find_entity, stats_of, work_of
-from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import ActionKind, Posture, Route
 from epochal.sim.kernel.geometry import gap_between, gap_to
 from epochal.sim.kernel.move_requests import pursue, set_goal, stop_moving
 from epochal.sim.kernel.orders import abandon_order, finish_order
+from epochal.sim.kernel.queues import queue_action
 from epochal.sim.kernel.world import World
 
 

@@ -13,7 +13,6 @@ from epochal.sim.kernel.access import (
     site_of,
     stats_of,
 )
-from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.constants import RATIO_ONE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import ActionKind, EntityKind, EventKind, Layer, Posture, Stance, StatusKind, Task
@@ -23,6 +22,7 @@ from epochal.sim.kernel.geometry import gap_between, gap_to, length
 from epochal.sim.kernel.lifecycle import set_carrier, set_owner
 from epochal.sim.kernel.move_requests import face, pursue, stop_moving
 from epochal.sim.kernel.orders import abandon_order, clear_order_queue, finish_order
+from epochal.sim.kernel.queues import queue_action
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, players_near, rows_near
 from epochal.sim.kernel.statuses import status_strength
 from epochal.sim.kernel.tiles import is_open, tile_at

@@ -1,4 +1,4 @@
-"""Carries out the queued actions, one by one. `kernel/actions.py` says why they are queued."""
+"""Carries out the queued actions, one by one. `kernel/queues.py` says why they are queued."""
 
 from epochal.sim.abilities.conversion import complete_conversion
 from epochal.sim.behaviour.planes import find_base
@@ -8,6 +8,7 @@ from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import ActionKind
+from epochal.sim.kernel.fog import reveal
 from epochal.sim.kernel.orders import release_claim
 from epochal.sim.kernel.traits import is_in, set_of
 from epochal.sim.kernel.world import World
@@ -60,7 +61,12 @@ def _apply(world: World, unit: Entity, kind: int) -> None:
         deposit(world, unit)
     elif kind == ActionKind.POPULATE:
         populate(world, unit)
-    elif kind == ActionKind.BOARD:
+    else:
+        _apply_rare(world, unit, kind)
+
+
+def _apply_rare(world: World, unit: Entity, kind: int) -> None:
+    if kind == ActionKind.BOARD:
         board(world, unit)
     elif kind == ActionKind.HOLD_CARRIER:
         hold_carrier(world, unit)
@@ -68,3 +74,5 @@ def _apply(world: World, unit: Entity, kind: int) -> None:
         find_base(world, unit)
     elif kind == ActionKind.FIND_FIRST_SITE:
         choose_first_site(world, unit)
+    elif kind == ActionKind.REVEAL:
+        reveal(world, unit)

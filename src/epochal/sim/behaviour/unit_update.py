@@ -13,20 +13,29 @@ from epochal.sim.kernel.access import (
     has_trait,
     is_think_tick,
     random_below,
-    slot_of,
     stats_of,
 )
-from epochal.sim.kernel.actions import queue_action
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import THINK_TICKS, TICK_US, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import ActionKind, EntityKind, EventKind, Formation, Layer, Posture, Route, Stance, Task
-from epochal.sim.kernel.events import emit
+from epochal.sim.kernel.enums import (
+    ActionKind,
+    EntityKind,
+    EventKind,
+    Formation,
+    Layer,
+    Posture,
+    Queue,
+    Route,
+    Stance,
+    Task,
+)
 from epochal.sim.kernel.fog import note_who_sees
 from epochal.sim.kernel.geometry import gap_to, length
 from epochal.sim.kernel.move_requests import face_as_ordered, set_goal, stop_moving
 from epochal.sim.kernel.orders import abandon_order, finish_order
-from epochal.sim.kernel.spatial_index import entity_of_body
+from epochal.sim.kernel.queues import enqueue, queue_action
+from epochal.sim.kernel.spatial_index import bodies_of_band, entity_of_body
+from epochal.sim.kernel.threads import parallel_system
 from epochal.sim.kernel.tiles import clamp_to_map
 from epochal.sim.kernel.traits import ABILITY_TASKS, WORK_TASKS, Trait, is_in
 from epochal.sim.kernel.world import World
@@ -36,10 +45,10 @@ POST_TOLERANCE = TILE // 8
 """A unit farther than this from its post walks back to it."""
 
 
-@system
-def update_units(world: World) -> None:
-    world.worker_count = world.plane_count = 0
-    for index in range(world.body_count):
+@parallel_system
+def update_units(world: World, band: int) -> None:
+    first, end = bodies_of_band(world, band)
+    for index in range(first, end):
         update_unit(world, entity_of_body(world, index))
 
 
@@ -49,8 +58,7 @@ def update_unit(world: World, unit: Entity) -> None:
     if unit.kind == EntityKind.BUILDING and is_think_tick(world, unit) and unit.layer != Layer.OFF_MAP:
         note_who_sees(world, unit)
     if unit.posture == Posture.FLYING:
-        world.planes[world.plane_count] = slot_of(unit.id)
-        world.plane_count += 1
+        enqueue(world, unit, Queue.PLANES, 0)
     elif unit.foe != 0 and unit.cooldown_us > 0 and unit.route == Route.STILL and not is_think_tick(world, unit):
         # Most of a battle is spent waiting to strike again, and the foe's record need not be fetched for that.
         return
@@ -118,7 +126,7 @@ def _walk_to_goal(world: World, unit: Entity) -> None:
         order.group = -order.group
         stop_moving(unit, Posture.WALKING)
     else:
-        emit(world, EventKind.ARRIVED, unit)
+        enqueue(world, unit, Queue.EVENTS, EventKind.ARRIVED)
         face_as_ordered(unit)
         finish_order(world, unit)
 
@@ -142,8 +150,7 @@ def _hunt_or_work(world: World, unit: Entity) -> None:
     prey = find_entity(world, unit.foe)
     if prey.kind != EntityKind.ANIMAL:
         unit.foe = 0
-        world.workers[world.worker_count] = slot_of(unit.id)
-        world.worker_count += 1
+        enqueue(world, unit, Queue.WORKERS, 0)
     elif not (can_harm(world, unit, prey) and engage(world, unit, prey, True, True)):
         abandon_order(world, unit)
 

@@ -15,6 +15,7 @@ from epochal.sim.transport.boarding import go_to_board
 def update_workers(world: World) -> None:
     for index in range(world.worker_count):
         update_worker(world, world.entities[world.workers[index]])
+    world.worker_count = 0
 
 
 def update_worker(world: World, unit: Entity) -> None:

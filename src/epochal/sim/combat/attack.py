@@ -2,12 +2,13 @@
 
 from epochal.sim.combat.targeting import is_behind_wall, is_overkill, wall_between
 from epochal.sim.kernel.access import has_bit, stats_of
-from epochal.sim.kernel.constants import HEADING_LENGTH, RATIO_ONE, SHOTS_MAX, TILE
+from epochal.sim.kernel.constants import HEADING_LENGTH, RATIO_ONE, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Lobbing, Posture, Route
+from epochal.sim.kernel.enums import Lobbing, Posture, Queue, Route
 from epochal.sim.kernel.footprints import is_wall
-from epochal.sim.kernel.geometry import clamp, gap_between, gap_to, half_side, length, scale
+from epochal.sim.kernel.geometry import clamp, gap_between, gap_to, half_side, scale
 from epochal.sim.kernel.move_requests import face, follow, set_goal, stop_moving
+from epochal.sim.kernel.queues import enqueue
 from epochal.sim.kernel.tiles import clamp_to_map
 from epochal.sim.kernel.world import World
 
@@ -62,7 +63,7 @@ def _sees(unit: Entity, foe: Entity) -> bool:
 
 
 def is_ready_to_strike(world: World, unit: Entity, foe: Entity) -> bool:
-    return unit.cooldown_us <= 0 and world.counters.shot_count < SHOTS_MAX and not is_overkill(world, unit, foe)
+    return unit.cooldown_us <= 0 and not is_overkill(world, unit, foe)
 
 
 def strike(world: World, unit: Entity, foe: Entity) -> None:
@@ -76,20 +77,13 @@ def strike(world: World, unit: Entity, foe: Entity) -> None:
     if stats.lobs == Lobbing.WHEN_BLOCKED and not unit.lobbing and wall_between(world, unit, foe).id != 0:
         target = wall_between(world, unit, foe)
         unit.lobbing = True
-    half = half_side(target)
-    shot = world.shots[world.counters.shot_count]
-    world.counters.shot_count += 1
-    shot.x = clamp(unit.x, target.x - half, target.x + half)
-    shot.y = clamp(unit.y, target.y - half, target.y + half)
-    shot.target = target.id
-    shot.source = unit.id
-    shot.source_tag = unit.tag
-    shot.source_type = unit.type
-    shot.source_player = unit.player
-    shot.from_x = unit.x
-    shot.from_y = unit.y
-    shot.lands_tick = world.counters.tick
-    if stats.shot_speed > 0:
-        shot.lands_tick += scale(length(shot.x - unit.x, shot.y - unit.y), 1, stats.shot_speed)
+    enqueue(world, unit, Queue.SHOTS, target.id)
     if unit.posture != Posture.FLYING:
-        face(unit, shot.x - unit.x, shot.y - unit.y)
+        x, y = aim_at(unit, target)
+        face(unit, x - unit.x, y - unit.y)
+
+
+def aim_at(unit: Entity, target: Entity) -> tuple[int, int]:
+    """The middle of a round target, or the nearest point of a square one."""
+    half = half_side(target)
+    return clamp(unit.x, target.x - half, target.x + half), clamp(unit.y, target.y - half, target.y + half)

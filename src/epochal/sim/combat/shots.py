@@ -4,6 +4,7 @@ Shots land only after every unit has attacked, so the order in which units are u
 """
 
 from epochal.sim.combat.alarm import raise_alarm
+from epochal.sim.combat.attack import aim_at
 from epochal.sim.combat.damage import hurt, is_harmable, weapon_damage
 from epochal.sim.combat.targeting import is_overkill
 from epochal.sim.kernel.access import find_entity, flight_of, has_bit, has_trait, stats_of
@@ -12,7 +13,7 @@ from epochal.sim.kernel.constants import EVENT_SLOTS, RATIO_ONE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EventKind
 from epochal.sim.kernel.events import emit
-from epochal.sim.kernel.geometry import gap_to, scale
+from epochal.sim.kernel.geometry import gap_to, length, scale
 from epochal.sim.kernel.lifecycle import queue_removal
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, rows_near
 from epochal.sim.kernel.stats import TypeStats
@@ -37,7 +38,7 @@ def launch_shots(world: World, first: int) -> None:
             unit.cooldown_us = 0
             continue
         emit(world, EventKind.FIRED, unit)
-        shot.expected = 0
+        _aim(world, shot, unit, target)
         if shot.lands_tick > world.counters.tick and target.incoming < target.hp:
             shot.expected = min(
                 max(weapon_damage(world, shot, weapon, target), world.constants.least_damage), target.hp
@@ -53,6 +54,20 @@ def launch_shots(world: World, first: int) -> None:
         world.shots[kept] = shot
         kept += 1
     world.counters.shot_count = kept
+
+
+def _aim(world: World, shot: PendingShot, unit: Entity, target: Entity) -> None:
+    shot.x, shot.y = aim_at(unit, target)
+    shot.source_tag = unit.tag
+    shot.source_type = unit.type
+    shot.source_player = unit.player
+    shot.from_x = unit.x
+    shot.from_y = unit.y
+    shot.expected = 0
+    shot.lands_tick = world.counters.tick
+    speed = stats_of(world, unit).shot_speed
+    if speed > 0:
+        shot.lands_tick += scale(length(shot.x - unit.x, shot.y - unit.y), 1, speed)
 
 
 @system

@@ -5,7 +5,6 @@ Each `go_to_` function walks there and queues an action, which the function afte
 
 from epochal.sim.economy.approach import approach
 from epochal.sim.kernel.access import find_entity, has_bit, site_of, stats_of, work_of
-from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.constants import RATIO_ONE, TICK_US
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import ActionKind, EntityRole, EventKind, Job, Layer, ResourceFlow, Task
@@ -13,6 +12,7 @@ from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.lifecycle import apply_type, complete_building, queue_removal
 from epochal.sim.kernel.move_requests import is_cut_off
 from epochal.sim.kernel.orders import abandon_order, finish_order
+from epochal.sim.kernel.queues import queue_action
 from epochal.sim.kernel.resource_ledger import record_flow
 from epochal.sim.kernel.stats import RESOURCE_COUNT
 from epochal.sim.kernel.world import World

@@ -8,13 +8,13 @@ import numpy as np
 from epochal.sim.derived_state import refresh_derived_state
 from epochal.sim.economy.payments import refund
 from epochal.sim.kernel.access import find_entity, has_trait, stats_of
-from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.constants import STRIDE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import ActionKind, EntityKind, EntityRole, Layer, Task
 from epochal.sim.kernel.footprints import footprint_of
 from epochal.sim.kernel.lifecycle import remove_entity, set_layer
 from epochal.sim.kernel.orders import abandon_order
+from epochal.sim.kernel.queues import queue_action
 from epochal.sim.kernel.terrain import EVERY_MOVER
 from epochal.sim.kernel.tiles import SIDE_STEPS
 from epochal.sim.kernel.traits import Trait, are_in

@@ -7,7 +7,6 @@ another.
 from epochal.sim.economy.approach import approach
 from epochal.sim.economy.resource_search import ASK_AGAIN, has_room, is_workable, nearest_depot, next_site
 from epochal.sim.kernel.access import find_entity, is_think_tick, site_of, stats_of, work_of
-from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.constants import PROGRESS_PER_RESOURCE, RATIO_ONE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import (
@@ -26,6 +25,7 @@ from epochal.sim.kernel.geometry import gap_between, gap_to, scale
 from epochal.sim.kernel.lifecycle import queue_removal
 from epochal.sim.kernel.move_requests import is_cut_off, stop_moving
 from epochal.sim.kernel.orders import abandon_order, finish_order, give_order, leave_site, release_claim
+from epochal.sim.kernel.queues import queue_action
 from epochal.sim.kernel.resource_ledger import drop_load, record_job_flow
 from epochal.sim.kernel.stats import JOB_SLOTS
 from epochal.sim.kernel.tiles import can_reach

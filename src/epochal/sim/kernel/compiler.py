@@ -15,10 +15,14 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
+from threading import Thread
 from types import FunctionType, ModuleType
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -26,12 +30,18 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from epochal.data.errors import GameError
-from epochal.sim.kernel.prefetch import compiled_prefetch, prefetch
+from epochal.sim.kernel.cores import usable_cores
+from epochal.sim.kernel.intrinsics import INTRINSICS, index_without_wrapping
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 ReportProgress = Callable[[str, int, int], None]
 
+HELPERS_MAX = 7
+"""Each takes some 300 MB, and with more the largest system alone sets the time."""
+POLL_S = 0.1
+INLINED_BYTES_MAX = 900
+"""A function with less bytecode is always inlined, as a call of Numba's costs more than LLVM reckons."""
 COMPILING = "Compiling the simulation (once)"
 # No system allocates, so there are no references to count; and none divides by zero, so that needs no check.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -39,6 +49,9 @@ OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 class System(Generic[Parameters, Result]):
     """A function that runs as machine code once `load_systems` has been called, and as plain Python until then."""
+
+    releases_lock = False
+    """Whether other Python threads may run meanwhile."""
 
     def __init__(self, function: Callable[Parameters, Result]) -> None:
         self.function: Any = function
@@ -62,8 +75,11 @@ def system(function: Callable[Parameters, Result]) -> System[Parameters, Result]
     return made
 
 
-def load_systems(report: ReportProgress | None = None) -> None:
-    """Load every system that has been imported, compiling those that the cache lacks."""
+def load_systems(report: ReportProgress | None = None, helper_module: str | None = None) -> None:
+    """Load every system that has been imported, compiling those that the cache lacks.
+
+    The other cores share that work by running `helper_module`, which must call `help_compile`.
+    """
     import numba
 
     waiting = [each for each in SYSTEMS if each.run is each.function and not numba.config.DISABLE_JIT]
@@ -71,7 +87,9 @@ def load_systems(report: ReportProgress | None = None) -> None:
     if not missing:
         return
     try:
-        _compile(missing, report or (lambda *_: None))
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        with _helper_processes(helper_module, len(missing) - 1):
+            _compile(missing, report or (lambda *_: None))
     except OSError as error:
         raise GameError(
             f"the compiled simulation cannot be kept in {cache_folder()} ({error.strerror}); "
@@ -97,34 +115,71 @@ def _load_cached(each: System[..., Any]) -> bool:
     return loaded is not None
 
 
-def _compile(systems: list[System[..., Any]], report: ReportProgress) -> None:
-    from filelock import FileLock
+def help_compile() -> None:
+    """Compile the systems that no other process has taken, for as long as the process that started this one waits."""
+    Thread(target=lambda: (sys.stdin.read(), os._exit(0)), daemon=True).start()
+    for each in _largest_first(SYSTEMS):
+        _compile_unless_taken(each, lambda: None)
 
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    total = len({callee for each in systems for callee in _callees(each.function)}) + len(systems)
-    done: set[FunctionType] = set()
+
+@contextmanager
+def _helper_processes(module: str | None, count_max: int) -> Iterator[None]:
+    """Of several processes that start together, only the first starts helpers."""
+    from filelock import FileLock, Timeout
+
+    with ExitStack() as stack:
+        with suppress(Timeout):
+            stack.enter_context(FileLock(cache_folder() / "helpers.lock", timeout=0))
+            for _ in range(min(usable_cores() - 1, count_max, HELPERS_MAX) if module else 0):
+                # A helper that fails leaves its system to this process, which then reports the cause.
+                command = [sys.executable, "-P", "-m", str(module)]
+                stack.enter_context(Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL))
+        yield
+
+
+def _largest_first(systems: list[System[..., Any]]) -> list[System[..., Any]]:
+    return sorted(systems, key=lambda each: -len(_callees(each.function)))
+
+
+def _compile(systems: list[System[..., Any]], report: ReportProgress) -> None:
+    sizes = {each: len(_callees(each.function)) + 1 for each in systems}
+    total = sum(sizes.values())
+
+    def report_progress() -> None:
+        loaded = (size for each, size in sizes.items() if _done_marker(each).is_file())
+        report(COMPILING, min(max(sum(loaded), _compile_helper.cache_info().currsize), total - 1), total)
+
     report(COMPILING, 0, total)
-    # A second process waits here, and then finds the work done.
-    with FileLock(cache_folder() / "lock"):
-        for each in systems:
-            if _load_cached(each):
-                continue
-            for callee in _callees(each.function):
-                if callee not in done:
-                    _compile_helper(callee)
-                    done.add(callee)
-                    report(COMPILING, len(done), total)
-            for stale in _cache_files(each):
-                stale.unlink()
-            if not _cached_source(each).is_file():
-                _cached_source(each).parent.mkdir(exist_ok=True)
-                _cached_source(each).write_bytes(_source(each.function.__module__))
-            dispatcher = _dispatcher(each)
-            _link(each.function, dispatcher.py_func)
-            each.run = dispatcher.compile(_signature(each.function))
-            _done_marker(each).write_bytes(_digest_of_cache(each))
-            done.add(each.function)
+    waiting = _largest_first(systems)
+    while waiting := [each for each in waiting if not _compile_unless_taken(each, report_progress)]:
+        report_progress()
+        time.sleep(POLL_S)
     report(COMPILING, total, total)
+
+
+def _compile_unless_taken(each: System[..., Any], report_progress: Callable[[], None]) -> bool:
+    """Load or compile a system. Returns False if another process is compiling it."""
+    from filelock import FileLock, Timeout
+
+    _done_marker(each).parent.mkdir(exist_ok=True)
+    with suppress(Timeout), FileLock(_done_marker(each).with_suffix(".lock"), timeout=0):
+        if _load_cached(each):
+            return True
+        index_without_wrapping()
+        for callee in _callees(each.function):
+            _compile_helper(callee)
+            report_progress()
+        for stale in _cache_files(each):
+            stale.unlink()
+        with FileLock(_cached_source(each).with_suffix(".lock")):
+            if not _cached_source(each).is_file():
+                _cached_source(each).write_bytes(_source(each.function.__module__))
+        dispatcher = _dispatcher(each)
+        _link(each.function, dispatcher.py_func)
+        each.run = dispatcher.compile(_signature(each.function))
+        _done_marker(each).write_bytes(_digest_of_cache(each))
+        return True
+    return False
 
 
 def _dispatcher(each: System[..., Any]) -> Any:
@@ -134,7 +189,7 @@ def _dispatcher(each: System[..., Any]) -> Any:
     function.__code__ = function.__code__.replace(co_filename=str(_cached_source(each)))
     usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_done_marker(each).parent)
     try:
-        each.dispatcher = numba.njit(cache=True, **OPTIONS)(function)
+        each.dispatcher = numba.njit(cache=True, nogil=each.releases_lock, **OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = usual_folder
     return each.dispatcher
@@ -144,11 +199,12 @@ def _dispatcher(each: System[..., Any]) -> Any:
 def _compile_helper(function: FunctionType) -> Any:
     import numba
 
-    if function is prefetch:
-        return compiled_prefetch()
+    if function in INTRINSICS:
+        return INTRINSICS[function]()
     copy = _private_copy(function)
     _link(function, copy)
-    return numba.njit([_signature(function)], no_cpython_wrapper=True, **OPTIONS)(copy)
+    is_small = len(function.__code__.co_code) < INLINED_BYTES_MAX
+    return numba.njit([_signature(function)], no_cpython_wrapper=True, forceinline=is_small, **OPTIONS)(copy)
 
 
 def _private_copy(function: FunctionType) -> FunctionType:

@@ -23,10 +23,18 @@ GRID_TILES = STRIDE * STRIDE
 BLOCK_TILES = 8
 """The side of a block of the coarse grid that records which players are where."""
 BLOCKS_ACROSS = MAP_TILES_MAX // BLOCK_TILES
+BAND_ROWS = BLOCK_TILES
+"""The rows of tiles in a band, which is the part of the map that a thread takes at a time."""
+BANDS_MAX = MAP_TILES_MAX // BAND_ROWS + 1
+"""The last row of every map's last band is off the map, so that each row on it has a band below or around it."""
 
 SLOTS = 2**18
 """Entity slots. Slot 0 stays empty: it is the null entity."""
 ENTITIES_MAX = SLOTS - 1
+CHUNK_SLOTS = 2048
+"""The slots that a thread takes at a time, while the spatial index is built."""
+ENTRIES_PER_BODY = 8
+"""No system makes one unit add more than this to the queues."""
 PLAYERS_MAX = 8
 OWNERS = PLAYERS_MAX + 1
 NATURE = 0

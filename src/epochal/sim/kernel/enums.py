@@ -92,7 +92,7 @@ class StatusKind(IntEnum):
 
 
 class ActionKind(IntEnum):
-    """What a unit asks to have done to something other than itself: see `actions.py`."""
+    """What a unit asks to have done to something other than itself: see `queues.py`."""
 
     RELEASE_CLAIM = 0
     FIND_SITE = 1
@@ -111,6 +111,20 @@ class ActionKind(IntEnum):
     HAND_OVER = 14
     CAST = 15
     FIND_FIRST_SITE = 16
+    REVEAL = 17
+
+
+class Queue(IntEnum):
+    """The queues to which a unit may add: see `queues.py`. Each comment says what an entry's value is."""
+
+    ACTIONS = 0  # An `ActionKind`.
+    PATH_REQUESTS = 1
+    SHOTS = 2  # The target's id.
+    EVENTS = 3  # An `EventKind`.
+    FREE_LINKS = 4  # A link of `World.queued`.
+    WORKERS = 5
+    PLANES = 6
+    SIGHT_CHANGES = 7
 
 
 class Task(IntEnum):

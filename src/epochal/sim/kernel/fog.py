@@ -1,14 +1,18 @@
 """Fog of war. For every tile, each player counts how many of its entities see it.
 
-An entity's circle of vision is removed and added again only when it changes tile, so standing still costs nothing.
+An entity's circle of vision is moved only when it changes tile, so standing still costs nothing.
 """
 
 import math
 
-from epochal.sim.kernel.access import has_bit, site_of
-from epochal.sim.kernel.constants import GRID_TILES, HALF_TILE, NATURE, OWNERS, STRIDE, TILE
+from epochal.sim.kernel.access import has_bit, site_of, stats_of
+from epochal.sim.kernel.compiler import system
+from epochal.sim.kernel.constants import GRID_TILES, HALF_TILE, NATURE, OWNERS, SLOTS, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import TerrainKind
+from epochal.sim.kernel.enums import ActionKind, TerrainKind
+from epochal.sim.kernel.intrinsics import prefetch
+from epochal.sim.kernel.queues import queue_action
+from epochal.sim.kernel.spatial_index import LOOK_AHEAD
 from epochal.sim.kernel.tiles import tile_at, tile_of
 from epochal.sim.kernel.world import World
 
@@ -42,12 +46,22 @@ def is_seen(world: World, player: int, entity: Entity) -> bool:
 
 def note_who_sees(world: World, building: Entity) -> None:
     site = site_of(world, building)
+    is_revealed = False
     for player in range(1, OWNERS):
         if world.rules[player].sees_buildings:
-            _explore_under(world, player, building)
+            is_revealed = True
         elif has_bit(site.seen_by, player) or not is_visible(world, player, building.x, building.y):
             continue
         site.seen_by |= 1 << player
+    if is_revealed:
+        queue_action(world, building, ActionKind.REVEAL)
+
+
+def reveal(world: World, building: Entity) -> None:
+    """Mark the ground under a building as explored, for the players who see all buildings."""
+    for player in range(1, OWNERS):
+        if world.rules[player].sees_buildings:
+            _explore_under(world, player, building)
 
 
 def add_water_sight(world: World, entity: Entity, radius_tiles: int, change: int) -> None:
@@ -69,26 +83,47 @@ def _explore_under(world: World, player: int, building: Entity) -> None:
             world.sight[player * GRID_TILES + tile_at(x, y)] |= EXPLORED
 
 
+@system
+def move_vision(world: World) -> None:
+    """Move the circles of the units that have changed tile in this tick."""
+    for index in range(world.sight_change_count):
+        prefetch(world.entities[world.sight_changes[(index + LOOK_AHEAD) % SLOTS]], 2)
+        unit = world.entities[world.sight_changes[index]]
+        update_vision(world, unit, stats_of(world, unit).sight)
+    world.sight_change_count = 0
+
+
 def update_vision(world: World, entity: Entity, sight: int) -> None:
     """Move the entity's circle of vision to where it stands, reaching `sight` from its edge. With 0 it sees nothing."""
     if entity.player == NATURE:
         return
-    _add_circle(world, entity, -1)
-    entity.seen_tile = tile_at(entity.x, entity.y)
-    entity.seen_tiles = (sight + entity.radius + HALF_TILE) // TILE if sight > 0 else 0
-    _add_circle(world, entity, 1)
+    old_tile = entity.seen_tile
+    old_radius = entity.seen_tiles
+    entity.seen_tile = tile = tile_at(entity.x, entity.y)
+    entity.seen_tiles = radius = (sight + entity.radius + HALF_TILE) // TILE if sight > 0 else 0
+    first_row = min(old_tile // STRIDE - old_radius if old_radius > 0 else STRIDE, tile // STRIDE - radius) - 1
+    end_row = max(old_tile // STRIDE + old_radius, tile // STRIDE + radius)
+    for row in range(max(first_row, 0), min(end_row, world.counters.height_tiles)):
+        # After a step the two circles differ only at the ends of each row.
+        old_first, old_end = _span_in_row(world, old_tile, old_radius, row)
+        first, end = _span_in_row(world, tile, radius, row)
+        start = entity.player * GRID_TILES + tile_of(0, row)
+        _add_sight(world, start + old_first, start + min(old_end, first), -1)
+        _add_sight(world, start + max(old_first, end), start + old_end, -1)
+        _add_sight(world, start + first, start + min(end, old_first), 1)
+        _add_sight(world, start + max(first, old_end), start + end, 1)
 
 
-def _add_circle(world: World, entity: Entity, change: int) -> None:
-    radius = entity.seen_tiles
-    if radius == 0:
-        return
-    layer = entity.player * GRID_TILES
-    column = entity.seen_tile % STRIDE - 1
-    row = entity.seen_tile // STRIDE - 1
-    for each_row in range(max(row - radius, 0), min(row + radius + 1, world.counters.height_tiles)):
-        reach = int(math.sqrt(radius * (radius + 1) - (each_row - row) * (each_row - row)))
-        first = layer + tile_of(max(column - reach, 0), each_row)
-        last = layer + tile_of(min(column + reach, world.counters.width_tiles - 1), each_row)
-        for tile in range(first, last + 1):
-            world.sight[tile] = (world.sight[tile] + change) | EXPLORED
+def _span_in_row(world: World, centre: int, radius: int, row: int) -> tuple[int, int]:
+    """The first column of a circle in a row, and one past the last."""
+    off = abs(row - (centre // STRIDE - 1))
+    if radius == 0 or off > radius:
+        return 0, 0
+    reach = int(math.sqrt(radius * (radius + 1) - off * off))
+    column = centre % STRIDE - 1
+    return max(column - reach, 0), min(column + reach + 1, world.counters.width_tiles)
+
+
+def _add_sight(world: World, first: int, end: int, change: int) -> None:
+    for index in range(first, end):
+        world.sight[index] = (world.sight[index] + change) | EXPLORED

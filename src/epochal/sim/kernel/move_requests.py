@@ -1,9 +1,10 @@
 """Starts and stops a unit's movement. `pathfinding/planner.py` finds the path, and `movement/move.py` follows it."""
 
-from epochal.sim.kernel.constants import HALF_TILE, HEADING_LENGTH, SLOTS
+from epochal.sim.kernel.constants import HALF_TILE, HEADING_LENGTH
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, Posture, Route, SearchEffort
+from epochal.sim.kernel.enums import EntityKind, Posture, Queue, Route, SearchEffort
 from epochal.sim.kernel.geometry import half_side, length, scale, squared_gap_to_square
+from epochal.sim.kernel.queues import enqueue
 from epochal.sim.kernel.tiles import centre_x, centre_y, first_closed_tile
 from epochal.sim.kernel.world import World
 
@@ -85,10 +86,9 @@ def pursue(world: World, unit: Entity, target: Entity) -> bool:
 
 def request_path(world: World, unit: Entity) -> None:
     """Add the unit to the queue of path requests. Until its turn comes, it follows the path that it has."""
-    if unit.awaited_effort == SearchEffort.NONE and world.counters.request_count < 2 * SLOTS:
+    if unit.awaited_effort == SearchEffort.NONE:
         unit.awaited_effort = SearchEffort.LINE_CHECK
-        world.path_requests[world.counters.request_count] = unit.id
-        world.counters.request_count += 1
+        enqueue(world, unit, Queue.PATH_REQUESTS, 0)
 
 
 def end_half_side(unit: Entity) -> int:

@@ -5,11 +5,11 @@ whatever it was doing, even waiting its turn at a mine, and never keeps a claim 
 """
 
 from epochal.sim.kernel.access import cargo_of, caster_of, find_entity, site_of, stats_of, work_of
-from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.constants import THINK_TICKS
 from epochal.sim.kernel.entity import Entity, Order
-from epochal.sim.kernel.enums import ActionKind, Posture, Task
+from epochal.sim.kernel.enums import ActionKind, Posture, Queue, Task
 from epochal.sim.kernel.move_requests import stop_moving
+from epochal.sim.kernel.queues import enqueue, queue_action
 from epochal.sim.kernel.world import World
 
 RETURNS_TO_POST = 3
@@ -114,6 +114,4 @@ def _drop_first(world: World, unit: Entity) -> None:
     link = unit.queued_first
     unit.queued_first = world.queued[link].next
     unit.queued_count -= 1
-    world.queued[link].next = world.counters.queued_free
-    world.counters.queued_free = link
-    world.counters.queued_count -= 1
+    enqueue(world, unit, Queue.FREE_LINKS, link)

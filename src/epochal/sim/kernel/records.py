@@ -34,6 +34,15 @@ class FixedArray(Protocol[Item]):
     def __iter__(self) -> Iterator[Item]: ...
 
 
+class ArgumentRecord(Record):
+    """A record that Python passes to a system."""
+
+    @property
+    def data(self) -> "ArgumentRecord":
+        """The record itself. Numba reads `data` to find a record's memory."""
+        return self
+
+
 def record(cls: RecordClass) -> RecordClass:
     """Lay a class out in memory from its annotations."""
     cls._fields_ = [(name, _c_type(annotation)) for name, annotation in cls.__annotations__.items()]

@@ -3,10 +3,10 @@
 The index is `World.bodies`, sorted by tile, row by row. `movement/spatial_sort.py` builds it at the start of each tick.
 """
 
-from epochal.sim.kernel.constants import BLOCK_TILES, BLOCKS_ACROSS, HALF_TILE, MAP_TILES_MAX, SLOTS, TILE
+from epochal.sim.kernel.constants import BAND_ROWS, BLOCK_TILES, BLOCKS_ACROSS, HALF_TILE, MAP_TILES_MAX, SLOTS, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Layer
-from epochal.sim.kernel.prefetch import prefetch
+from epochal.sim.kernel.intrinsics import prefetch
 from epochal.sim.kernel.world import CollisionBody, World
 
 LOOK_AHEAD = 16
@@ -39,13 +39,27 @@ def bodies_of_row(world: World, row: int) -> tuple[int, int]:
     return bodies_near(world, row, 0, MAP_TILES_MAX * TILE) if 0 <= row < world.counters.height_tiles else (0, 0)
 
 
+def band_count(world: World) -> int:
+    return world.counters.height_tiles // BAND_ROWS + 1
+
+
+def bodies_of_band(world: World, band: int) -> tuple[int, int]:
+    """The first body in a band, and one past the last."""
+    return world.band_starts[band], world.band_starts[band + 1]
+
+
 def entity_of_body(world: World, index: int) -> Entity:
     """The entity of a body, for a loop over the bodies in order.
 
     Entities are scattered in memory, so this also prefetches the entity of a later body.
     """
-    prefetch(world.entities[world.bodies[(index + LOOK_AHEAD) % SLOTS].slot], 3)
+    prefetch(entity_ahead(world, index), 3)
     return world.entities[world.bodies[index].slot]
+
+
+def entity_ahead(world: World, index: int) -> Entity:
+    """The entity to prefetch in such a loop."""
+    return world.entities[world.bodies[(index + LOOK_AHEAD) % SLOTS].slot]
 
 
 def players_near(world: World, x: int, y: int, reach: int) -> int:

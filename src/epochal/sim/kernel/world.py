@@ -7,16 +7,20 @@ a small game pays only for the slots and rows that it uses. Every field must the
 import ctypes
 import gc
 import mmap
+from contextlib import suppress
 from typing import Annotated
 from weakref import WeakSet
 
 from epochal.sim.kernel.constants import (
     ACTION_SLOTS,
+    BAND_ROWS,
+    BANDS_MAX,
     BLOCKS_ACROSS,
+    CHUNK_SLOTS,
+    ENTRIES_PER_BODY,
     EVENT_SLOTS,
     FLOW_FIELD_SLOTS,
     GRID_TILES,
-    MAP_TILES_MAX,
     MOVERS,
     OWNERS,
     QUEUE_BUCKETS,
@@ -28,7 +32,7 @@ from epochal.sim.kernel.constants import (
 )
 from epochal.sim.kernel.entity import Cargo, Caster, Entity, Flight, Infection, Order, Site, Status, Work
 from epochal.sim.kernel.enums import Layer, ResourceFlow
-from epochal.sim.kernel.records import FixedArray, Flag, Int8, Int16, Int32, Int64, Record, record
+from epochal.sim.kernel.records import ArgumentRecord, FixedArray, Flag, Int8, Int16, Int32, Int64, Record, record
 from epochal.sim.kernel.stats import RESOURCE_COUNT, GlobalRules, TypeStats
 
 
@@ -165,11 +169,48 @@ class CollisionBody(Record):
 
 @record
 class IndexRow(Record):
-    """One row of the spatial index: its occupied columns, and where its cells begin in `World.cell_starts`."""
+    """One row of the spatial index: the columns that it covers, and where its cells begin in `World.cell_starts`."""
 
     first_x: Int32
     last_x: Int32
     offset: Int32
+
+
+@record
+class SortKey(Record):
+    """The tile of a body, and its place in `World.unsorted`."""
+
+    column: Int16
+    row: Int16
+    index: Int32
+
+
+@record
+class SlotChunk(Record):
+    """The awake entities of one chunk of slots, on their way into the spatial index."""
+
+    band_starts: Annotated[FixedArray[Int32], BANDS_MAX + 2]
+    """Where the bodies of each band begin in the chunk's part of `World.sort_keys`."""
+    largest_radius: Annotated[FixedArray[Int32], len(Layer)]
+    largest_narrow_radius: Int32
+    other_body_count: Int32
+
+
+@record
+class QueueEntry(Record):
+    """Something that a unit adds to one of the queues: see `queues.py`."""
+
+    unit: Int32
+    queue: Int32
+    value: Int32
+
+
+@record
+class RowBuffer(Record):
+    """The part of `World.buffered` that holds the entries of one row's units."""
+
+    first: Int32
+    end: Int32
 
 
 @record
@@ -183,6 +224,37 @@ class SearchNode(Record):
 
 
 @record
+class SearchTask(Record):
+    """What a search is for, and how far it has come."""
+
+    unit: Int32
+    """The id of the unit whose path is sought, or 0."""
+    group: Int32
+    """The group whose flow field is built, or 0."""
+    player: Int32
+    map_version: Int32
+    tiles_done: Int32
+    source_count: Int32
+    """The number of tiles in `World.search_sources`."""
+    goal_x: Int32
+    goal_y: Int32
+    goal_half: Int32
+    ends_short: Flag
+    """Whether that square is only the nearest to the unit's goal that it can reach."""
+
+
+@record
+class Search(Record):
+    """The state of an A* search, or of another that settles tiles in the order of their cost."""
+
+    nodes: Annotated[FixedArray[SearchNode], GRID_TILES]
+    heap: Annotated[FixedArray[Int64], 8 * GRID_TILES]
+    heap_count: Int32
+    stamp: Int32
+    task: SearchTask
+
+
+@record
 class BucketQueue(Record):
     """The state of the fast march that builds a flow field: see `pathfinding/bucket_queue.py`."""
 
@@ -190,10 +262,15 @@ class BucketQueue(Record):
     crowds: Annotated[FixedArray[Int8], GRID_TILES]
     """For a tile with members of the group on it, 1 more than the number of them who are slowed."""
     buckets: Annotated[FixedArray[Int64], QUEUE_BUCKETS]
+    links: Annotated[FixedArray[Int64], 8 * GRID_TILES]
     band: Int32
     count: Int32
     links_used: Int32
     free_link: Int32
+    unreached: Int32
+    """The number of tiles with members that the march has still to come to."""
+    last_cost: Int32
+    """The cost at which it stops."""
 
 
 @record
@@ -233,12 +310,13 @@ class Counters(Record):
 
 
 @record
-class World(Record):
+class World(ArgumentRecord):
     """All simulation state except the `PythonState`, with derived data and scratch space."""
 
     # The spatial index. It is scratch space, but comes first so that no body or entity straddles a cache line.
     unsorted: Annotated[FixedArray[CollisionBody], SLOTS]
     bodies: Annotated[FixedArray[CollisionBody], SLOTS]
+    row_buffers: Annotated[FixedArray[RowBuffer], BANDS_MAX * BAND_ROWS]
 
     # State, which `snapshot.py` saves and hashes.
     entities: Annotated[FixedArray[Entity], SLOTS]
@@ -263,6 +341,12 @@ class World(Record):
     height: Annotated[FixedArray[Int16], GRID_TILES]
     sight: Annotated[FixedArray[Int32], OWNERS * GRID_TILES]
     """For each player and tile, how many of its entities see the tile, with `EXPLORED` set once any has."""
+    long_search: Search
+    """Its task is state while the search is paused: see `pathfinding/paused_search.py`. The rest is derived."""
+    search_sources: Annotated[FixedArray[Int32], GRID_TILES]
+    """The tiles from which the long search began, in order."""
+    frozen_open: Annotated[FixedArray[Int8], GRID_TILES]
+    """The tiles that were open to the paused search when it began."""
 
     # Derived from the state and the rules.
     constants: GlobalRules
@@ -311,9 +395,17 @@ class World(Record):
     """Tiles searched since it was last set to 0."""
     long_path_work: Int32
     body_count: Int32
-    rows: Annotated[FixedArray[IndexRow], MAP_TILES_MAX]
+    sort_keys: Annotated[FixedArray[SortKey], SLOTS]
+    chunks: Annotated[FixedArray[SlotChunk], SLOTS // CHUNK_SLOTS]
+    band_starts: Annotated[FixedArray[Int32], BANDS_MAX + 1]
+    """Where each band begins in `bodies`."""
+    rows: Annotated[FixedArray[IndexRow], BANDS_MAX * BAND_ROWS]
+    indexed_row: Annotated[FixedArray[Int16], SLOTS]
+    """For each awake slot, the row in which the index has it."""
+    buffered: Annotated[FixedArray[QueueEntry], ENTRIES_PER_BODY * SLOTS]
+    is_buffering: Flag
     cell_starts: Annotated[FixedArray[Int32], GRID_TILES]
-    block_players: Annotated[FixedArray[Int16], BLOCKS_ACROSS * BLOCKS_ACROSS]
+    block_players: Annotated[FixedArray[Int16], BANDS_MAX * BLOCKS_ACROSS]
     """For each block of tiles, a bit for each player with an entity in it."""
     largest_radius: Annotated[FixedArray[Int32], len(Layer)]
     """In each collision layer."""
@@ -329,26 +421,21 @@ class World(Record):
     plane_count: Int32
     workers: Annotated[FixedArray[Int32], SLOTS]
     worker_count: Int32
+    sight_changes: Annotated[FixedArray[Int32], SLOTS]
+    """The slots of the units that have moved to another tile in this tick."""
+    sight_change_count: Int32
     converters: Annotated[FixedArray[Int32], SLOTS]
     """The ids of the priests whose attempts have succeeded in this tick."""
     converter_count: Int32
     pending_removal: Annotated[FixedArray[Int32], SLOTS]
     """The ids of the entities that have died or been used up, for `remove_dead`."""
     pending_removal_count: Int32
-    search_nodes: Annotated[FixedArray[SearchNode], GRID_TILES]
-    visit_stamp: Int32
-    heap: Annotated[FixedArray[Int64], 8 * GRID_TILES]
-    heap_count: Int32
+    search: Search
     bucket_queue: BucketQueue
     tile_scratch: Annotated[FixedArray[Int32], GRID_TILES]
     """Working space with an integer for each tile: a list of tiles, or a union-find forest."""
     batch: Annotated[FixedArray[BatchRow], SLOTS]
     candidates: Annotated[FixedArray[BatchRow], SLOTS]
-
-    @property
-    def data(self) -> "World":
-        """The record itself. Numba reads `data` to find a record's memory."""
-        return self
 
 
 WORLDS_UNCOLLECTED_MAX = 8
@@ -365,4 +452,8 @@ def new_world() -> World:
         if len(reserved) >= WORLDS_UNCOLLECTED_MAX:
             gc.collect(generation)
     reserved.add(memory := mmap.mmap(-1, ctypes.sizeof(World), access=mmap.ACCESS_COPY))
+    if hasattr(mmap, "MADV_HUGEPAGE"):
+        # A tick reads these tables all over, and with small pages it would wait for the page table too.
+        with suppress(OSError):
+            memory.madvise(mmap.MADV_HUGEPAGE, 0, World.work.offset)  # type: ignore[attr-defined]
     return World.from_buffer(memory)

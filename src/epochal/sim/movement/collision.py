@@ -57,7 +57,7 @@ def resolve_collisions(world: World, row: int) -> None:
 
 def resolve_other_collisions(world: World) -> None:
     """Detect the collisions of the bodies that are not narrow, with the headings that they had in the last tick."""
-    for index in range(world.body_count if world.other_body_count > 0 else 0):
+    for index in range(world.body_count):
         body = world.bodies[index]
         if is_narrow(body) or not is_in(body.layer, COLLIDING_LAYERS):
             continue
@@ -79,8 +79,14 @@ def resolve_other_collisions(world: World) -> None:
 def _collide_with_range(world: World, body: CollisionBody, first: int, last: int) -> None:
     for index in range(first, min(last, first + NEIGHBOURS_MAX)):
         other = world.bodies[index]
-        if _overlap(body, other, 0) and is_narrow(other):
+        if _overlap(body, other, -_slack(body, other)) and is_narrow(other):
             _separate(world, body, other, 0)
+
+
+def _slack(body: CollisionBody, other: CollisionBody) -> int:
+    """The overlap that pushes neither. Most pairs in a battle stand and fight, so this saves most of the work."""
+    are_firm = is_in(body.posture, FIRM_POSTURES) & is_in(other.posture, FIRM_POSTURES)
+    return max(min(body.radius, other.radius) // 2 - OVERLAP_TOLERANCE, 0) * are_firm
 
 
 def _overlap(body: CollisionBody, other: CollisionBody, gap: int) -> bool:

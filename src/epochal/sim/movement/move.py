@@ -1,21 +1,25 @@
 """Moves every body by one tick: its own step plus the pushes from collisions, as far as the terrain allows."""
 
-from epochal.sim.kernel.access import stats_of
+from epochal.sim.kernel.access import has_bit, stats_of
 from epochal.sim.kernel.compiler import system
-from epochal.sim.kernel.constants import HEADING_LENGTH, TICKS_PER_S, TILE
+from epochal.sim.kernel.constants import BAND_ROWS, HEADING_LENGTH, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EventKind, Layer, Posture, Route
-from epochal.sim.kernel.events import emit
-from epochal.sim.kernel.fog import update_vision
+from epochal.sim.kernel.enums import EventKind, Layer, Posture, Queue, Route
+from epochal.sim.kernel.fog import move_vision
 from epochal.sim.kernel.geometry import length, scale
+from epochal.sim.kernel.intrinsics import prefetch
 from epochal.sim.kernel.move_requests import JUST_STARTED, STALLED_S_MAX, request_path
-from epochal.sim.kernel.spatial_index import bodies_of_row, entity_of_body, is_narrow
+from epochal.sim.kernel.queues import begin_buffering, enqueue, merge_buffers
+from epochal.sim.kernel.spatial_index import band_count, bodies_of_row, entity_ahead, is_narrow
+from epochal.sim.kernel.threads import parallel_system
 from epochal.sim.kernel.tiles import clamp_to_map, is_open, tile_at
 from epochal.sim.kernel.traits import COLLIDING_LAYERS, MOVING_POSTURES, WALKING_ROUTES, is_in
 from epochal.sim.kernel.world import CollisionBody, World
 from epochal.sim.movement.collision import resolve_collisions, resolve_other_collisions
 from epochal.sim.movement.path_following import steer
 
+MOVING_LINES = 2
+"""The cache lines of an entity that movement uses."""
 PUSHED_SPEED_MAX = TILE // TICKS_PER_S
 """The most that collisions move a standing unit in a tick."""
 CLEARANCE = TILE // 8
@@ -24,26 +28,67 @@ STUCK_ARRIVAL_DISTANCE = 2 * TILE
 """A unit that is stuck this near to the end of its path, or twice its width, counts as having arrived."""
 
 
-@system
 def move_bodies(world: World) -> None:
+    if world.other_body_count:
+        _collide_others.run(world)
+    begin_buffering(world)
+    _collide_across_border.run_parts(world, band_count(world))
+    _move_band.run_parts(world, band_count(world))
+    merge_buffers.run(world)
+    move_vision.run(world)
+
+
+@system
+def _collide_others(world: World) -> None:
+    for index in range(world.body_count):
+        body = world.bodies[index]
+        if not is_narrow(body) and is_in(body.layer, COLLIDING_LAYERS):
+            _copy_posture(world.entities[body.slot], body)
+    resolve_other_collisions(world)
+
+
+@parallel_system
+def _collide_across_border(world: World, band: int) -> None:
+    """Steer and collide the two rows at a band's upper border. After that no band needs anything of another."""
+    row = band * BAND_ROWS
+    _steer_row(world, row - 1)
+    _steer_row(world, row)
+    resolve_collisions(world, row - 1)
+
+
+@parallel_system
+def _move_band(world: World, band: int) -> None:
     """Steer, collide and move the bodies row by row, so that each entity is fetched from memory once.
 
     Steering runs one row ahead, because collision needs the headings of the row below.
     """
-    for index in range(world.body_count if world.other_body_count > 0 else 0):
-        body = world.bodies[index]
-        if not is_narrow(body) and is_in(body.layer, COLLIDING_LAYERS):
-            _copy_posture(entity_of_body(world, index), body)
-    resolve_other_collisions(world)
-    for row in range(-1, world.counters.height_tiles):
-        first, end = bodies_of_row(world, row + 1)
-        for index in range(first, end):
-            _steer_body(world, entity_of_body(world, index), world.bodies[index])
-        resolve_collisions(world, row)
+    last_row = (band + 1) * BAND_ROWS - 1
+    _fetch_row(world, band * BAND_ROWS)
+    for row in range(band * BAND_ROWS, last_row + 1):
+        if row + 1 < last_row:
+            _steer_row(world, row + 1)
+        elif row < last_row:
+            _fetch_row(world, last_row)
+        if row < last_row:
+            resolve_collisions(world, row)
         first, end = bodies_of_row(world, row)
         for index in range(first, end):
             if world.bodies[index].posture != Posture.FIXED:
                 _move(world, world.entities[world.bodies[index].slot], world.bodies[index])
+
+
+def _steer_row(world: World, row: int) -> None:
+    first, end = bodies_of_row(world, row)
+    for index in range(first, end):
+        prefetch(entity_ahead(world, index), MOVING_LINES)
+        _steer_body(world, world.entities[world.bodies[index].slot], world.bodies[index])
+
+
+def _fetch_row(world: World, row: int) -> None:
+    """Prefetch the entities of a row at a border, which were steered earlier."""
+    first, end = bodies_of_row(world, row)
+    for index in range(first, end):
+        prefetch(world.entities[world.bodies[index].slot], MOVING_LINES)
 
 
 def _steer_body(world: World, unit: Entity, body: CollisionBody) -> None:
@@ -137,7 +182,7 @@ def _slide(world: World, unit: Entity, dx: int, dy: int) -> bool:
     if free_y:
         unit.y += dy
     if tile_at(unit.x, unit.y) != tile:
-        update_vision(world, unit, stats_of(world, unit).sight)
+        enqueue(world, unit, Queue.SIGHT_CHANGES, 0)
     return free_x and free_y
 
 
@@ -145,8 +190,8 @@ def _check_progress(world: World, unit: Entity) -> None:
     """Once a second, report the unit's movement and detect whether it is slowed or stuck."""
     covered = length(unit.x - unit.second_x, unit.y - unit.second_y)
     was_left = length(unit.end_x - unit.second_x, unit.end_y - unit.second_y)
-    if covered > 0:
-        emit(world, EventKind.MOVED, unit)
+    if covered > 0 and has_bit(world.wanted_events, EventKind.MOVED):
+        enqueue(world, unit, Queue.EVENTS, EventKind.MOVED)
     unit.second_x = unit.x
     unit.second_y = unit.y
     if not _is_walking(unit):

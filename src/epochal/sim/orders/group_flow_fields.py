@@ -15,8 +15,9 @@ from epochal.sim.kernel.traits import TRAVELLING_ROUTES, are_in
 from epochal.sim.orders.assign import request_individual_paths
 from epochal.sim.orders.destinations import destinations, nearest_open_position
 from epochal.sim.orders.reachability import regions_at
-from epochal.sim.pathfinding.budget import charge_long_search, may_start_long_search
-from epochal.sim.pathfinding.flow_field import build_flow_field
+from epochal.sim.pathfinding.budget import charge_long_search, end_pause, may_start_long_search
+from epochal.sim.pathfinding.flow_field import begin_flow_field, continue_flow_field
+from epochal.sim.pathfinding.paused_search import is_search_paused
 from epochal.sim.state import GameState
 
 MEMBERS_MIN = 6
@@ -29,14 +30,15 @@ JAM_REBUILD_TICKS = 4 * TICKS_PER_S
 
 def update_flow_fields(state: GameState) -> None:
     counters = state.counters
+    if state.world.long_search.task.group:
+        _continue_build(state)
     is_due = counters.tick % 2 == 0 if counters.field_wanted else counters.tick % TICKS_PER_S == 0
     if not is_due:
         return
     fields = as_array(state.world.fields)
     if not (counters.field_wanted or fields["group"].any()):
         return
-    used = state.used
-    travellers = state.ids_where((used["goal_group"] != 0) & are_in(used["route"], TRAVELLING_ROUTES))
+    travellers = _travellers(state)
     groups, routes = state.column("goal_group", travellers), state.column("route", travellers)
     waiting = _nearest_first(state, travellers[routes == Route.NEEDS_FIELD])
     served = np.unique(groups[(routes == Route.NEEDS_FIELD) | (routes == Route.FIELD)]).tolist()
@@ -46,6 +48,17 @@ def update_flow_fields(state: GameState) -> None:
     for group in dict.fromkeys([*waiting, *filter(None, oldest_first)]):
         is_served = _update_group(state, group, travellers[groups == group], group in waiting)
         counters.field_wanted |= group in waiting and not is_served
+
+
+def _travellers(state: GameState) -> Integers:
+    used = state.used
+    return state.ids_where((used["goal_group"] != 0) & are_in(used["route"], TRAVELLING_ROUTES))
+
+
+def _slot_for(state: GameState, group: int) -> int:
+    """The slot of the group's field, or else a free one, or else 0."""
+    held = [field.group for field in state.world.fields]
+    return next((each for wanted in (group, 0) for each in range(1, FLOW_FIELD_SLOTS) if held[each] == wanted), 0)
 
 
 def _nearest_first(state: GameState, travellers: Integers) -> dict[int, None]:
@@ -59,17 +72,14 @@ def _nearest_first(state: GameState, travellers: Integers) -> dict[int, None]:
 
 def _update_group(state: GameState, group: int, members: Integers, is_waiting: bool) -> bool:
     """Build or rebuild a group's field, or make its members use A*. Returns False if the group has to wait."""
-    held = [field.group for field in state.world.fields]
-    number = next(
-        (number for wanted in (group, 0) for number in range(1, FLOW_FIELD_SLOTS) if held[number] == wanted), 0
-    )
+    number = _slot_for(state, group)
     field = state.world.fields[number]
     if number == 0 or (field.group == 0 and len(members) < MEMBERS_MIN):
         state.batch["id"][: len(members)] = members
         request_individual_paths(state.world, len(members))
         return True
     player = find_entity(state.world, int(members[0])).player
-    if not may_start_long_search(state.world, player):
+    if is_search_paused(state.world) or not may_start_long_search(state.world, player):
         return False
     if field.group == group:
         age = state.counters.tick - field.built_tick
@@ -77,22 +87,45 @@ def _update_group(state: GameState, group: int, members: Integers, is_waiting: b
         is_jammed = age >= JAM_REBUILD_TICKS and state.column("slowed", members).sum() >= CROWD_MIN // 4
         if not (is_stale or (is_jammed and len(members) >= CROWD_MIN)):
             return False
-    state.world.path_work = 0
-    _rebuild(state, number, group, members)
-    charge_long_search(state.world, player)
+    _begin_build(state, group, members, player)
     return True
 
 
-def _rebuild(state: GameState, number: int, group: int, members: Integers) -> None:
-    redirected = _redirect_stranded(state, members)
+def _begin_build(state: GameState, group: int, members: Integers, player: int) -> None:
+    world, task = state.world, state.world.long_search.task
+    world.path_work = 0
+    state.entities["route"][_redirect_stranded(state, members) % SLOTS] = Route.NEEDS_FIELD
     state.batch["id"][: len(members)] = members
-    build_flow_field(state.world, number, len(members))
-    field = state.world.fields[number]
-    field.group, field.built_tick, field.map_version = group, state.counters.tick, state.counters.map_version
-    followers = np.union1d(members[state.column("route", members) == Route.NEEDS_FIELD], redirected) % SLOTS
+    task.player, task.map_version = player, state.counters.map_version
+    if begin_flow_field(world, len(members)):
+        _hand_out(state, group, members)
+    else:
+        task.group = group
+    charge_long_search(world, player)
+
+
+def _continue_build(state: GameState) -> None:
+    world, task = state.world, state.world.long_search.task
+    world.path_work = 0
+    if continue_flow_field(world, False):
+        travellers = _travellers(state)
+        _hand_out(state, task.group, travellers[state.column("goal_group", travellers) == task.group])
+        end_pause(world)
+    charge_long_search(world, task.player)
+
+
+def _hand_out(state: GameState, group: int, members: Integers) -> None:
+    """Copy the finished field to the group's slot, and set the members who wait for it going."""
+    if not (len(members) and (number := _slot_for(state, group))):
+        return
+    world, map_version = state.world, state.world.long_search.task.map_version
+    state.grid(world.flow_vectors, number).view(np.int16)[:] = state.grid(world.flow_vectors).view(np.int16)
+    field = world.fields[number]
+    field.group, field.built_tick, field.map_version = group, state.counters.tick, map_version
+    followers = members[state.column("route", members) == Route.NEEDS_FIELD] % SLOTS
     state.entities["route"][followers] = Route.FIELD
     state.entities["field"][followers] = number
-    state.entities["map_version"][followers] = state.counters.map_version
+    state.entities["map_version"][followers] = map_version
 
 
 def _redirect_stranded(state: GameState, members: Integers) -> Integers:

@@ -2,7 +2,7 @@
 
 The search may cross the whole map, so the queue is designed to touch little memory. It is a ring of buckets, one for
 each band of cost. Tiles within a band come out in any order. No tile may be added that costs a whole ring more than the
-last one taken. Each bucket is a linked list in `World.heap`.
+last one taken. Each bucket is a linked list in `BucketQueue.links`.
 """
 
 from epochal.sim.kernel.constants import QUEUE_BUCKETS, STRIDE
@@ -22,7 +22,6 @@ def clear_queue(world: World) -> None:
         queue.buckets[bucket] = 0
     for tile in range((world.counters.height_tiles + 2) * STRIDE):
         queue.costs[tile] = UNTOUCHED
-        queue.crowds[tile] = 0
 
 
 def push_tile(world: World, cost: int, tile: int) -> None:
@@ -36,9 +35,9 @@ def push_tile(world: World, cost: int, tile: int) -> None:
         queue.links_used += 1
         link = queue.links_used
     else:
-        queue.free_link = world.heap[link]
+        queue.free_link = queue.links[link]
     bucket = max(cost >> BAND_BITS, queue.band) & (QUEUE_BUCKETS - 1)
-    world.heap[link] = (queue.buckets[bucket] << TILE_BITS) | tile
+    queue.links[link] = (queue.buckets[bucket] << TILE_BITS) | tile
     queue.buckets[bucket] = link
     queue.count += 1
 
@@ -52,9 +51,9 @@ def pop_tile(world: World) -> int:
         if link == 0:
             queue.band += 1
             continue
-        tile = world.heap[link] & ((1 << TILE_BITS) - 1)
-        queue.buckets[bucket] = world.heap[link] >> TILE_BITS
-        world.heap[link] = queue.free_link
+        tile = queue.links[link] & ((1 << TILE_BITS) - 1)
+        queue.buckets[bucket] = queue.links[link] >> TILE_BITS
+        queue.links[link] = queue.free_link
         queue.free_link = link
         queue.count -= 1
         if queue.costs[tile] >= UNSETTLED:

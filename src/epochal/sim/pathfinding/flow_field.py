@@ -7,14 +7,16 @@ the whole width of a gap, or by another way. The march stops soon after it has r
 
 from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.compiler import system
-from epochal.sim.kernel.constants import GRID_TILES, STRIDE, TILE
+from epochal.sim.kernel.constants import STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import clamp, length, scale
 from epochal.sim.kernel.move_requests import end_half_side
 from epochal.sim.kernel.tiles import SIDE_STEPS, centre_x, centre_y, is_open, tile_at, tile_of
 from epochal.sim.kernel.world import World
 from epochal.sim.pathfinding.bucket_queue import UNSETTLED, clear_queue, pop_tile, push_tile
+from epochal.sim.pathfinding.budget import LONG_TILES_PER_TICK
 from epochal.sim.pathfinding.heap import UNREACHED, begin_search, node_at, push, settle_next
+from epochal.sim.pathfinding.paused_search import FROZEN, freeze_map, is_passable
 
 AT_GOAL = -128
 """The value of a vector's x at the goal. A tile that the field does not cover has the vector (0, 0)."""
@@ -27,29 +29,68 @@ MARGIN_COST = 12 * TILE_COST
 
 
 @system
-def build_flow_field(world: World, field: int, member_count: int) -> None:
-    """Build the flow field in one slot, for the units in `world.batch`."""
-    layer = field * GRID_TILES
+def begin_flow_field(world: World, member_count: int) -> bool:
+    """Begin the flow field for the units in `world.batch`. Returns whether it is finished, as most are at once.
+
+    It is built in slot 0, which no group uses, so that the members can follow their old field meanwhile.
+    """
+    task = world.long_search.task
+    task.source_count = task.tiles_done = task.goal_x = task.goal_y = task.goal_half = 0
+    task.ends_short = False
+    _clear_march(world)
     for tile in range(tile_of(0, world.counters.height_tiles)):
-        world.flow_vectors[layer + tile].x = world.flow_vectors[layer + tile].y = 0
-    clear_queue(world)
-    unreached = 0
+        world.bucket_queue.crowds[tile] = 0
     for index in range(member_count):
-        unreached += _add_member(world, find_entity(world, world.batch[index].id))
+        _add_member(world, find_entity(world, world.batch[index].id))
     mover = find_entity(world, world.batch[0].id).mover
-    last_cost = UNSETTLED
-    tile = pop_tile(world)
-    while tile != 0 and world.bucket_queue.costs[tile] <= last_cost:
-        world.path_work += 1
-        _set_vector(world, layer, tile, mover)
-        if world.bucket_queue.crowds[tile] > 0:
-            unreached -= 1
-            if unreached == 0:
-                last_cost = world.bucket_queue.costs[tile] + MARGIN_COST
-        for step in SIDE_STEPS:
-            if world.bucket_queue.costs[tile + step] >= UNSETTLED and is_open(world, tile + step, mover):
-                _update_cost(world, tile + step)
+    if _march(world, mover, LONG_TILES_PER_TICK):
+        return True
+    freeze_map(world, mover)
+    return False
+
+
+@system
+def continue_flow_field(world: World, is_loading: bool) -> bool:
+    """Go on with the paused field, or bring that of a loaded game back to where it was."""
+    if not is_loading:
+        return _march(world, FROZEN, LONG_TILES_PER_TICK)
+    task = world.long_search.task
+    _clear_march(world)
+    for index in range(task.source_count):
+        push_tile(world, 0, world.search_sources[index])
+    for tile in range(tile_of(0, world.counters.height_tiles)):
+        world.bucket_queue.unreached += world.bucket_queue.crowds[tile] > 0
+    tiles = task.tiles_done
+    task.tiles_done = 0
+    return _march(world, FROZEN, tiles)
+
+
+def _clear_march(world: World) -> None:
+    for tile in range(tile_of(0, world.counters.height_tiles)):
+        world.flow_vectors[tile].x = world.flow_vectors[tile].y = 0
+    clear_queue(world)
+    world.bucket_queue.unreached = 0
+    world.bucket_queue.last_cost = UNSETTLED
+
+
+def _march(world: World, mover: int, tiles_max: int) -> bool:
+    """Settle up to this many tiles. Returns whether the field is finished."""
+    queue = world.bucket_queue
+    for _ in range(tiles_max):
         tile = pop_tile(world)
+        if tile == 0 or queue.costs[tile] > queue.last_cost:
+            return True
+        world.path_work += 1
+        world.long_search.task.tiles_done += 1
+        _set_vector(world, tile, mover)
+        if queue.crowds[tile] > 0:
+            queue.unreached -= 1
+            if queue.unreached == 0:
+                queue.last_cost = queue.costs[tile] + MARGIN_COST
+        for step in SIDE_STEPS:
+            if queue.costs[tile + step] >= UNSETTLED and is_passable(world, tile + step, mover):
+                _update_cost(world, tile + step)
+    return False
 
 
 @system
@@ -63,34 +104,37 @@ def flood_fill(world: World, x: int, y: int, mover: int, count: int) -> int:
 
 def fill_from(world: World, x: int, y: int, mover: int, count: int) -> int:
     """`flood_fill`, for compiled code to call."""
-    begin_search(world)
-    node_at(world, tile_at(x, y)).cost = 0
-    push(world, 0, tile_at(x, y))
+    search = world.search
+    begin_search(search, tile_at(x, y))
     for found in range(count):
-        tile = settle_next(world)
+        tile = settle_next(search)
         if tile == 0:
             return found
         world.tile_scratch[found] = tile
         for step in SIDE_STEPS:
-            node = node_at(world, tile + step)
+            node = node_at(search, tile + step)
             if node.cost == UNREACHED and is_open(world, tile + step, mover):
                 node.cost = length(centre_x(tile + step) - x, centre_y(tile + step) - y)
-                push(world, node.cost, tile + step)
+                push(search, node.cost, tile + step)
     return count
 
 
-def _add_member(world: World, unit: Entity) -> int:
-    """Add the end of the unit's path as a source of the march. Returns 1 if it is the first member on its tile."""
+def _add_member(world: World, unit: Entity) -> None:
+    """Add the end of the unit's path as a source of the march, and its own tile as one to reach."""
+    task = world.long_search.task
     half = end_half_side(unit)
     corner = tile_at(unit.end_x - half, unit.end_y - half)
     side = max(2 * half // TILE, 1)
     for row in range(side):
         for tile in range(corner + row * STRIDE, corner + row * STRIDE + side):
-            push_tile(world, 0, tile)
+            if world.bucket_queue.costs[tile] > UNSETTLED:
+                world.search_sources[task.source_count] = tile
+                task.source_count += 1
+                push_tile(world, 0, tile)
     here = tile_at(unit.x, unit.y)
     crowd = world.bucket_queue.crowds[here]
     world.bucket_queue.crowds[here] = min(max(crowd, 1) + unit.slowed, 1 + JAM_MAX)
-    return int(crowd == 0)
+    world.bucket_queue.unreached += crowd == 0
 
 
 def _update_cost(world: World, tile: int) -> None:
@@ -103,19 +147,19 @@ def _update_cost(world: World, tile: int) -> None:
     push_tile(world, min(across, down) + (181 * step + 128 * gap - 53 * gap * gap // step) // 256, tile)
 
 
-def _set_vector(world: World, layer: int, tile: int, mover: int) -> None:
+def _set_vector(world: World, tile: int, mover: int) -> None:
     """Point the tile's vector down the gradient. Each component leads to a cheaper neighbour, so never into a wall."""
-    vector = world.flow_vectors[layer + tile]
+    vector = world.flow_vectors[tile]
     slope_x = _slope(world, tile, 1)
     slope_y = _slope(world, tile, STRIDE)
     # On a ridge between two paths, the diagonal neighbour may point straight back.
     corner = tile + clamp(slope_x, -1, 1) + clamp(slope_y, -1, 1) * STRIDE
-    if world.bucket_queue.costs[corner] >= world.bucket_queue.costs[tile] and is_open(world, corner, mover):
+    if world.bucket_queue.costs[corner] >= world.bucket_queue.costs[tile] and is_passable(world, corner, mover):
         slope_x, slope_y = (slope_x, 0) if abs(slope_x) >= abs(slope_y) else (0, slope_y)
     steepness = length(slope_x, slope_y)
     # Only a goal can be both cheaper and closed: it is a tree or a building, and perhaps another member's.
-    is_way_open = is_open(world, tile + clamp(slope_x, -1, 1), mover)
-    if steepness == 0 or not (is_way_open and is_open(world, tile + clamp(slope_y, -1, 1) * STRIDE, mover)):
+    is_way_open = is_passable(world, tile + clamp(slope_x, -1, 1), mover)
+    if steepness == 0 or not (is_way_open and is_passable(world, tile + clamp(slope_y, -1, 1) * STRIDE, mover)):
         vector.x = AT_GOAL
     else:
         vector.x = scale(slope_x, VECTOR_LENGTH, steepness)

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from epochal.sim.kernel.records import as_array
-from epochal.sim.kernel.world import Counters
+from epochal.sim.kernel.world import Counters, SearchTask
+from epochal.sim.pathfinding.paused_search import is_search_paused
 from epochal.sim.state import Columns, GameState
 
 
@@ -32,11 +33,23 @@ def arrays_of(state: GameState) -> dict[str, Columns]:
         "height": state.grid(world.height),
     }
     arrays |= {f"sight_{each}": state.grid(world.sight, each) for each in range(1, len(state.python_state.players))}
+    if is_search_paused(world):
+        arrays |= {
+            "search": search_task_of(state),
+            "search_sources": as_array(world.search_sources)[: world.long_search.task.source_count],
+            "search_open": state.grid(world.frozen_open),
+        }
+    if world.long_search.task.group:
+        arrays["search_crowds"] = state.grid(world.bucket_queue.crowds)
     return arrays | {
         f"arrows_{number}": state.grid(world.flow_vectors, number)
         for number, field in enumerate(world.fields)
         if field.group
     }
+
+
+def search_task_of(state: GameState) -> Columns:
+    return np.frombuffer(memoryview(state.world.long_search.task), np.dtype(SearchTask))
 
 
 def state_hash(state: GameState, more: Iterable[Columns] = ()) -> str:

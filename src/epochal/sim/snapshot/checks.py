@@ -31,6 +31,7 @@ from epochal.sim.kernel.constants import (
     QUEUED_ORDERS_MAX,
     SHOTS_MAX,
     SLOTS,
+    STRIDE,
     TILE,
     WAYPOINTS_MAX,
 )
@@ -50,6 +51,8 @@ from epochal.sim.kernel.enums import (
 from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.stats import POPULATED_SLOTS
 from epochal.sim.kernel.traits import MOBILE_KINDS, Trait, are_in, set_of
+from epochal.sim.pathfinding.flow_field import JAM_MAX
+from epochal.sim.pathfinding.paused_search import is_search_paused
 from epochal.sim.python_state import PythonState
 from epochal.sim.snapshot.arrays import arrays_of, columns_of
 from epochal.sim.state import Columns, GameState
@@ -117,6 +120,7 @@ def check_counters(state: GameState) -> None:
         "groups_formed": (0, TICKS_MAX),
     }
     _refuse("the state has a wrong", {name: _outside(getattr(counters, name), *each) for name, each in bounds.items()})
+    _refuse("the state has a wrong", {"search": _outside(state.world.long_search.task.source_count, 0, GRID_TILES)})
 
 
 def check_state(state: GameState) -> None:
@@ -130,6 +134,8 @@ def check_state(state: GameState) -> None:
     for faults_of in (_range_faults, _type_faults, _path_faults, _cargo_faults):
         _refuse("an entity has", faults_of(state, slots))
     _check_order_queues(state)
+    if is_search_paused(state.world):
+        _refuse("the paused search has", _search_faults(state))
     _refuse("the state has", _python_faults(state))
 
 
@@ -257,6 +263,22 @@ def _check_order_queues(state: GameState) -> None:
             reached, link = link, successors[link]
         if reached != last if last is not None else link != 0:
             raise ValueError("a list of queued orders has the wrong end")
+
+
+def _search_faults(state: GameState) -> Faults:
+    task, arrays = state.world.long_search.task, arrays_of(state)
+    rows, columns = np.divmod(arrays["search_sources"], STRIDE)
+    width, height = state.size
+    return {
+        "two tasks": task.unit != 0 and task.group != 0,
+        "an unknown player": _outside(task.player, 0, len(state.python_state.players) - 1),
+        "a wrong count of tiles": _outside(task.tiles_done, 0, GRID_TILES),
+        "no start": task.source_count == 0,
+        "a start off the map": _outside(columns, 1, width) | _outside(rows, 1, height),
+        "a goal off the map": task.unit != 0 and _is_off_map(state, arrays["search"], "goal_").any(),
+        "a goal of the wrong size": _outside(task.goal_half, 0, MAP_TILES_MAX * TILE),
+        "too large a crowd": _outside(arrays.get("search_crowds", 0), 0, 1 + JAM_MAX),
+    }
 
 
 def _python_faults(state: GameState) -> Faults:

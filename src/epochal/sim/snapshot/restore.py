@@ -9,8 +9,10 @@ from epochal.sim.derived_state import refresh_derived_state, set_terrain
 from epochal.sim.kernel.constants import SLOTS
 from epochal.sim.kernel.fog import EXPLORED
 from epochal.sim.kernel.records import as_array
+from epochal.sim.pathfinding.flow_field import continue_flow_field
+from epochal.sim.pathfinding.planner import repeat_path_search
 from epochal.sim.python_state import PythonState
-from epochal.sim.snapshot.arrays import arrays_of, copy_fields
+from epochal.sim.snapshot.arrays import arrays_of, copy_fields, search_task_of
 from epochal.sim.snapshot.checks import check_counters, check_names, check_state
 from epochal.sim.spawning import register_all
 from epochal.sim.state import Columns, GameState
@@ -23,6 +25,8 @@ def restore(
     check_names(python_state, rules)
     state = GameState(rules, python_state)
     copy_fields(arrays_of(state)["counters"], saved["counters"])
+    if "search" in saved:
+        copy_fields(search_task_of(state), saved["search"])
     check_counters(state)
     copy_fields(arrays_of(state)["fields"], saved["fields"])
     for name, array in arrays_of(state).items():
@@ -51,6 +55,10 @@ def _rebuild(state: GameState) -> None:
     _sum_into(state, "places_used", column("carrier"), column("places"))
     _sum_into(state, "incoming", shots["target"], shots["expected"])
     refresh_derived_state(state)
+    if world.long_search.task.group:
+        continue_flow_field(world, True)
+    elif world.long_search.task.unit:
+        repeat_path_search(world)
 
 
 def _sum_into(state: GameState, field: str, ids: Columns, amounts: Columns) -> None:
