@@ -179,10 +179,10 @@ class App:
 
     def _handle_message(self, message: HostMessage) -> None:
         match message:
-            case messages.LoadingProgress(what, share):
-                self.menus.show_loading(what, share)
+            case messages.LoadingProgress():
+                self.menus.compiling = message
             case messages.SimulationReady():
-                self.menus.hide_loading()
+                self.menus.compiling = None
             case messages.HostError(text, is_fatal):
                 if is_fatal:
                     raise GameError(text)

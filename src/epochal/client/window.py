@@ -28,7 +28,7 @@ from epochal.data.schema import GameRules
 from epochal.match.atomic_write import write_atomically
 
 FRAMES_PER_S_MAX = 120
-WAITING_FRAMES_PER_S = 10
+WAITING_FRAMES_PER_S = 20
 """The frame rate drops while the host compiles or loads, to leave it the processor."""
 FRAME_S_MAX = 0.25
 """A frame's time step is capped, so that the camera does not jump after a stall such as dragging the window."""
@@ -69,7 +69,8 @@ def play(
                 if (window.size, pixel_ratio := pixels[0] / window.size[0]) != (app.window_size, app.pixel_ratio):
                     app.resize(window.size, pixel_ratio)
                 _dispatch_events(app)
-                elapsed_ms = clock.tick(WAITING_FRAMES_PER_S if app.menus.is_loading else FRAMES_PER_S_MAX)
+                is_waiting = app.menus.is_loading or app.menus.compiling
+                elapsed_ms = clock.tick(WAITING_FRAMES_PER_S if is_waiting else FRAMES_PER_S_MAX)
                 app.update(min(elapsed_ms / 1000, FRAME_S_MAX))
                 context.screen.viewport = context.screen.scissor = (0, 0, *pixels)
                 if app.menus.wanted_screenshot:
@@ -110,7 +111,6 @@ def _show_first_screen(app: App, folder: Path, first: LoadGame | StartGame | Non
         guide = dialogs.guide(app.preferences.keys)
         guide.actions["close"] = lambda _: _close_first_guide(app, folder)
         app.menus.stack.append(guide)
-    app.menus.show_loading("Starting")
     app.start_showcase()
 
 

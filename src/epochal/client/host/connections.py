@@ -48,6 +48,21 @@ class LocalConnection:
         return message
 
 
+class SceneCompleter:
+    """Puts back what `SceneTrimmer` left out."""
+
+    def __init__(self) -> None:
+        self._last: Scene | None = None
+
+    def complete(self, message: HostMessage) -> HostMessage:
+        if isinstance(message, GameOpened):
+            self._last = message.scene
+        elif isinstance(message, Scene):
+            same = {name: getattr(self._last, name) for name in ("sites", "fog") if getattr(message, name) is None}
+            message = self._last = replace(message, **same)
+        return message
+
+
 class ProcessConnection:
     """A host in a child process, so that a slow tick never delays a frame."""
 
@@ -59,7 +74,7 @@ class ProcessConnection:
         self._process.start()
         host_end.close()
         self._inbox: SimpleQueue[HostMessage] = SimpleQueue()
-        self._is_prepared = False
+        self.is_prepared = False
         Thread(target=self._listen, daemon=True).start()
 
     def send(self, request: HostRequest) -> None:
@@ -71,23 +86,18 @@ class ProcessConnection:
     def close(self) -> None:
         """Stops the host. It waits for the last autosave, even of a game that was left, but not for a compile."""
         self._requests.put(None)
-        self._process.join(SHUTDOWN_TIMEOUT_S if self._is_prepared else 0)
+        self._process.join(SHUTDOWN_TIMEOUT_S if self.is_prepared else 0)
         self._process.kill()
         self._process.join()
         self._requests.cancel_join_thread()
 
     def _listen(self) -> None:
-        last: Scene | None = None
+        completer = SceneCompleter()
         with suppress(EOFError, OSError):
             while True:
                 message = self._pipe.recv()
-                self._is_prepared |= isinstance(message, SimulationReady)
-                if isinstance(message, GameOpened):
-                    last = message.scene
-                elif isinstance(message, Scene):
-                    same = {name: getattr(last, name) for name in ("sites", "fog") if getattr(message, name) is None}
-                    message = last = replace(message, **same)
-                self._inbox.put(message)
+                self.is_prepared |= isinstance(message, SimulationReady)
+                self._inbox.put(completer.complete(message))
         self._inbox.put(
             HostError(
                 "the simulation stopped unexpectedly; start the game again and load the last autosave", is_fatal=True

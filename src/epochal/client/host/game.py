@@ -1,6 +1,5 @@
 """A match on the host, with the state of the person who plays or watches it."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -32,6 +31,7 @@ from epochal.sim.commands.validation import normalise_command
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.enums import EntityKind, EntityRole
 from epochal.sim.rejection import RejectedError
+from epochal.sim.state import Columns
 from epochal.sim.visibility import Visibility
 
 GUIDED_TAG = "first game"
@@ -141,11 +141,12 @@ class HostedGame:
         history = record_sample(self.client_state.history, self.match.state, is_last=True)
         return GameEnded(result.headline, result.is_won, history, self.client_state.totals, result.reason)
 
-    def save(self, path: Path) -> None:
+    def snapshot(self) -> dict[str, Columns]:
+        """Returns a copy of all that a save holds, but for its picture."""
         self.client_state.remembered_buildings = self._scene_builder.remembered_buildings
         self.client_state.remembered_sites = self._scene_builder.remembered_sites
         self.match.client_arrays = self.client_state.to_arrays()
-        saves.save(self.match, path)
+        return saves.snapshot(self.match)
 
     def _new_scene_builder(self) -> SceneBuilder:
         saved = self.client_state

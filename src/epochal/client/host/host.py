@@ -1,6 +1,7 @@
 """Handles the window's requests: starting, loading and saving games, and passing on commands."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,8 @@ class GameHost:
         self._autosave_folder = autosave_folder
         self._autosaves: dict[str, Path] = {}
         self._saved_tick = 0
+        self._writer = ThreadPoolExecutor(1, "autosave")
+        self._writing: Future[None] | None = None
         self._opened: messages.GameOpened | None = None
         self._scene: Scene | None = None
         self._ordered_tick: int | None = None
@@ -78,6 +81,8 @@ class GameHost:
 
     def report(self) -> None:
         """Sends a new scene and HUD state. No scene is sent until the window has acknowledged the previous one."""
+        if self._writing and self._writing.done():
+            self._await_autosave()
         if self.game and self._is_ready and self.game.has_new_tick:
             self._is_ready, self._hud_state_is_stale = False, True
             for message in self.game.collect_messages():
@@ -89,22 +94,41 @@ class GameHost:
 
     def autosave(self, prefix: str = AUTOSAVE) -> None:
         """Saves the game. Each time a game is opened it gets a new file, so no autosave overwrites another's."""
+        self._await_autosave()
+        self.begin_autosave(prefix)
+        self._await_autosave()
+
+    def begin_autosave(self, prefix: str = AUTOSAVE) -> None:
+        """Copies the game, and writes the copy on another thread. That takes seconds in a large game."""
         game = self.game
         if not (game and game.client_state.player and self._autosave_folder) or game.match.tick == self._saved_tick:
             return
-        try:
+        if self._writing is None:
             if prefix not in self._autosaves:
                 self._autosaves[prefix] = unused_path(self._autosave_folder, f"{prefix} - {game.title}")
-            self._save(game, self._autosaves[prefix])
             self._saved_tick = game.match.tick
+            self._writing = self._writer.submit(self._prepare_save(game, self._autosaves[prefix]))
+
+    def _await_autosave(self) -> None:
+        writing, self._writing = self._writing, None
+        try:
+            if writing:
+                writing.result()
         except GameError as error:
+            self._saved_tick = -1
             self._send(Notification(f"The autosave failed: {error}", messages.NotificationKind.REFUSED))
 
-    def _save(self, game: HostedGame, path: Path) -> None:
-        if opened := self._opened:
-            scene = self._scene or opened.scene
-            game.client_state.picture = scene_picture(opened.land, scene, opened.rules, opened.player_names[1:])
-        game.save(path)
+    def _prepare_save(self, game: HostedGame, path: Path) -> Callable[[], None]:
+        """Returns the function that writes the game as it is now."""
+        contents, opened, scene = game.snapshot(), self._opened, self._scene
+
+        def write() -> None:
+            if opened:
+                picture = scene_picture(opened.land, scene or opened.scene, opened.rules, opened.player_names[1:])
+                contents[f"{saves.CLIENT_PREFIX}picture"] = picture
+            saves.write(contents, path)
+
+        return write
 
     def _preview(self, request: messages.PreviewMap) -> None:
         try:
@@ -169,7 +193,8 @@ class GameHost:
             case messages.View():
                 game.client_state.view = request
             case messages.SaveGame(path):
-                self._save(game, path)
+                self._await_autosave()
+                self._prepare_save(game, path)()
                 self._send(Notification(f"Saved as {path.stem}"))
             case messages.Resign() if game.client_state.player and not game.is_over:
                 name = game.match.state.python_state.players[game.client_state.player].name

@@ -36,19 +36,25 @@ REPORT_INTERVAL_S = 0.03
 def serve(requests: "Queue[HostRequest | None]", pipe: Connection, folder: Path) -> None:
     # Ctrl+C reaches both processes. The window's process stops this one after the autosave.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sender = _MessageSender(pipe)
-    host = GameHost(sender.send, folder)
+    trimmer = SceneTrimmer()
+
+    def send(message: HostMessage) -> None:
+        # If the window has died, the game must still reach its autosave.
+        with suppress(BrokenPipeError):
+            pipe.send(trimmer.trim(message))
+
+    host = GameHost(send, folder)
     try:
-        load_compiled_systems(lambda what, done, total: sender.send(LoadingProgress(what, done / max(total, 1))))
-        sender.send(SimulationReady())
+        load_compiled_systems(lambda what, done, total: send(LoadingProgress(what, done / max(total, 1))))
+        send(SimulationReady())
         _run_loop(host, requests)
         host.handle(LeaveGame())
     except GameError as error:
-        sender.send(HostError(str(error), is_fatal=True))
+        send(HostError(str(error), is_fatal=True))
     except Exception as error:
         traceback.print_exc()
         text = f"the simulation crashed ({error!r}); start the game again and load the last autosave"
-        sender.send(HostError(text, is_fatal=True))
+        send(HostError(text, is_fatal=True))
 
 
 def _run_loop(host: GameHost, requests: "Queue[HostRequest | None]") -> None:
@@ -73,22 +79,20 @@ def _run_loop(host: GameHost, requests: "Queue[HostRequest | None]") -> None:
             host.report()
         if now_s >= saved_s + AUTOSAVE_EVERY_S:
             saved_s = now_s
-            host.autosave()
+            host.begin_autosave()
 
 
-class _MessageSender:
-    """Sends messages through the pipe, leaving out of a scene any sites or fog that the window already has."""
+class SceneTrimmer:
+    """Leaves out of a scene any sites or fog that the window already has."""
 
-    def __init__(self, pipe: Connection) -> None:
-        self._pipe = pipe
+    def __init__(self) -> None:
         self._last: Scene | None = None
 
-    def send(self, message: HostMessage) -> None:
+    def trim(self, message: HostMessage) -> HostMessage:
         if isinstance(message, GameOpened):
             self._last = message.scene
         elif isinstance(message, Scene):
             same = {name: None for name in ("sites", "fog") if getattr(message, name) is getattr(self._last, name)}
-            self._last, message = message, replace(message, **same)  # type: ignore[arg-type]
-        # If the window has died, the game must still reach its autosave.
-        with suppress(BrokenPipeError):
-            self._pipe.send(message)
+            self._last = message
+            return replace(message, **same)  # type: ignore[arg-type]
+        return message

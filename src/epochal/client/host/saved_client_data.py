@@ -37,8 +37,6 @@ class ClientSaveState:
     view: View | None = None
     civilisations: list[str] = field(default_factory=list)
     """Each seat's civilisation as the set-up named it. Of a player's own, the simulation has only the bonuses."""
-    picture: Columns | None = None
-    """For the list of saves. It is drawn anew for each save, so it is not read back."""
 
     @classmethod
     def from_match(cls, match: Match) -> "ClientSaveState":
@@ -88,7 +86,6 @@ class ClientSaveState:
             "civilisations": np.array(self.civilisations, str),
             **({} if self.view is None else {"view": np.array(astuple(self.view), float)}),
             **{f"{GROUP}{number}": ids for number, ids in self.groups.items()},
-            **({} if self.picture is None else {"picture": self.picture}),
         }
 
 

@@ -8,7 +8,7 @@ from epochal.client.common.formatting import display_name, format_time, platform
 from epochal.client.common.key_bindings import ACTIONS, KeyBindings
 from epochal.client.common.keys import KeyStroke
 from epochal.client.host.hud_data.totals import COUNTS
-from epochal.client.host.messages import GameEnded
+from epochal.client.host.messages import GameEnded, LoadingProgress
 from epochal.client.host.score_history import SERIES
 from epochal.client.hud import theme
 from epochal.client.hud.control_state import ControlState, GraphData, Icon, ListItems
@@ -143,14 +143,14 @@ def error_dialog(message: str, title: str = "That did not work") -> Dialog:
     return Dialog("notice", lambda: {"title": ControlState(title), "message": ControlState(message)})
 
 
-def loading(what: str, share: float | None = None) -> Dialog:
-    states = {"what": ControlState(what)}
-    if share is not None:
-        states |= {
-            "bar": ControlState(share=share),
-            "note": ControlState("This takes about half a minute, and happens only once."),
-        }
-    return Dialog("loading", lambda: states)
+def loading_states(what: str, compiling: LoadingProgress | None) -> dict[str, ControlState]:
+    if compiling is None:
+        return {"what": ControlState(what)}
+    return {
+        "what": ControlState(compiling.what),
+        "bar": ControlState(share=compiling.share),
+        "note": ControlState("This takes about half a minute, and happens only once."),
+    }
 
 
 class EndDialog(Dialog):

@@ -39,10 +39,12 @@ class Menus:
         rng: random.Random,
     ) -> None:
         """`scale` returns the size at which the interface is drawn."""
-        self.stack = [Dialog("menu")]
+        self.stack = [Dialog("menu", self._menu)]
         """Only the last is shown. The game is paused while any is open."""
         self.session: GameSession | None = None
         """The game that is being played or watched."""
+        self.compiling: messages.LoadingProgress | None = None
+        """How far the first compile is. The menus work meanwhile, and a game that is asked for waits for it."""
         self.wants_to_quit = False
         self.wanted_screenshot: Literal["with_hud", "bare"] | None = None
         """The window takes it, and sets this back to None."""
@@ -96,16 +98,14 @@ class Menus:
         if self.stack and self.stack[-1].form not in ("menu", "loading"):
             self.stack.pop()
 
-    def show_loading(self, what: str, share: float | None = None) -> None:
-        self.hide_loading()
-        self.stack.append(dialogs.loading(what, share))
-
     def hide_loading(self) -> None:
         if self.is_loading:
             self.stack.pop()
 
     def request_game(self, request: messages.StartGame | messages.LoadGame) -> None:
-        self.show_loading("Loading the game" if isinstance(request, messages.LoadGame) else "Generating the map")
+        what = "Loading the game" if isinstance(request, messages.LoadGame) else "Generating the map"
+        self.hide_loading()
+        self.stack.append(Dialog("loading", lambda: dialogs.loading_states(what, self.compiling)))
         self._send(request)
 
     def show_error(self, message: str) -> None:
@@ -145,6 +145,11 @@ class Menus:
         else:
             self._is_resigning = False
             self.stack.append(Dialog("options", self._options))
+
+    def _menu(self) -> dict[str, ControlState]:
+        if self.compiling is None:
+            return {}
+        return {"motto": ControlState(self.compiling.what), "bar": ControlState(share=self.compiling.share)}
 
     def _quick_save(self) -> None:
         if self.session and self.session.player:
@@ -203,5 +208,5 @@ class Menus:
         self._is_resigning = True
 
     def _leave(self) -> None:
-        self.session, self.stack = None, [Dialog("menu")]
+        self.session, self.stack = None, [Dialog("menu", self._menu)]
         self._send(messages.LeaveGame())

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from client_driver import ClientDriver
 
-from epochal.client.host.messages import LoadGame
+from epochal.client.host.messages import LoadGame, SaveGame
 from epochal.client.host.saved_client_data import ClientSaveState
 from epochal.client.world.gates import GateShape
 from epochal.data.errors import GameError
@@ -15,7 +15,7 @@ from epochal.match import saves
 def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("saves")
     client = ClientDriver.with_entities(folder, ("blue", "Gate - Copper", [0.5, 20.5]), ("blue", "Citizen", [3, 20]))
-    client.connection.host.game.save(folder / "good.epochal")
+    client.connection.send(SaveGame(folder / "good.epochal"))
     return client, dict(client.match.client_arrays), folder
 
 

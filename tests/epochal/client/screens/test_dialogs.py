@@ -6,7 +6,7 @@ from client_driver import ClientDriver
 from games import start_match
 
 from epochal.cli import epochal
-from epochal.client.host.messages import LoadGame, StartGame
+from epochal.client.host.messages import LoadGame, SaveGame, StartGame
 from epochal.client.host.skirmish_settings import Seat, Skirmish, offered_rules
 from epochal.client.preferences.preferences import Preferences
 
@@ -84,7 +84,7 @@ def test_ctrl_a_selects_the_text_of_every_edit_box(tmp_path):
 
 def test_commands_find_the_windows_saves_by_name(tmp_path, monkeypatch):
     monkeypatch.setenv("EPOCHAL_SAVES", str(tmp_path))
-    play(tmp_path).connection.host.game.save(tmp_path / "team.epochal")
+    play(tmp_path).connection.send(SaveGame(tmp_path / "team.epochal"))
     later = ["save", "team", "--t", "0.1", "--out", str(tmp_path / "later.epochal")]
     for arguments in (later, ["replay", "team"], ["replay", "later", "--against", "team"]):
         done = CliRunner().invoke(epochal, arguments)
