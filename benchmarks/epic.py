@@ -11,15 +11,12 @@ import time
 
 import numpy as np
 
-from epochal.client.host.skirmish_settings import Skirmish, upgrades_up_to
-from epochal.data.load import load_rules
-from epochal.match.definition import define_game
+from epochal.bench.epic_game import PLAYERS, define_epic_game
 from epochal.match.match import Match, load_compiled_systems
 from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.kernel.enums import EntityKind, EventKind
-from epochal.sim.setup import GameSetup
 
-PLAYERS, SIDE_TILES, EPOCHS = 8, 512, (0, 5, 10, 13)
+EPOCHS = (0, 5, 10, 13)
 TRAINED_EACH, TRAINED_BY_MINUTE = 5_000, 40
 ALIVE, FALLEN, LAST_MINUTE = 40_000, 10_000, 60
 AI_SHARE_MAX = 0.25
@@ -29,14 +26,8 @@ class EpicGame:
     """One game, with its counts so far."""
 
     def __init__(self, seed):
-        rules, self.epoch = load_rules("epic"), EPOCHS[seed % len(EPOCHS)]
-        player = {"ai": "hard", "epoch": self.epoch, "researched": upgrades_up_to(rules, self.epoch)}
-        setup = {
-            "map": {"generate": "plains", "size": [SIDE_TILES] * 2, "starting_stock": Skirmish().starting_stock},
-            "players": {f"P{number}": player for number in range(1, PLAYERS + 1)},
-        }
-        definition = define_game(GameSetup.model_validate(setup), rules, "epic", seed)
-        self.match = Match.begin(definition, (), [EventKind.DIED, EventKind.TRAINED])
+        self.epoch = EPOCHS[seed % len(EPOCHS)]
+        self.match = Match.begin(define_epic_game(seed, self.epoch), (), [EventKind.DIED, EventKind.TRAINED])
         self.trained, self.fallen, self.most_alive = np.zeros(PLAYERS + 1, int), 0, 0
         self.ai_s = self.whole_s = 0.0
         self._play_turn, self.match.computers.play = self.match.computers.play, self._timed_turn
@@ -86,6 +77,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("seeds", nargs="*", type=int, default=range(1001, 1006))
     seeds = parser.parse_args().seeds
-    load_compiled_systems()
+    load_compiled_systems(threads=1)
     results = [measure(seed) for seed in seeds]
     sys.exit(0 if all(results) else 1)

@@ -14,15 +14,17 @@ import numpy as np
 
 from epochal.bench import render_workloads, workloads
 from epochal.bench.timed_runs import Figures, begin, time_ms
-from epochal.client.app import App
+from epochal.client.app import BATTLE_DISTANCE, App
 from epochal.client.compositor import Stage
-from epochal.client.host.connections import LocalConnection
+from epochal.client.host.connections import HostConnection, LocalConnection
 from epochal.client.host.game import HostedGame
+from epochal.client.host.host import GameHost
 from epochal.client.host.saved_client_data import ClientSaveState
 from epochal.client.render.context import headless_context, offscreen
 from epochal.client.render.gpu import DrawCounts
 from epochal.client.render.quality import LOW, VARIABLE, quality_for
 from epochal.client.world.camera import DISTANCE_MIN
+from epochal.client.world.scene import EntityAction
 from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.kernel.enums import EntityKind
 
@@ -40,10 +42,10 @@ PANS_POINTS = [15] * 6 + [-15] * 12 + [15] * 6
 
 
 class _BenchClient:
-    """The first player's client, with the whole map revealed."""
+    """A client whose host is in this process."""
 
-    def __init__(self, workload: workloads.Workload, size: tuple[int, int]) -> None:
-        self._connection = LocalConnection(HostedGame.resumed(begin(workload), ClientSaveState(1, is_revealed=True)))
+    def __init__(self, connection: HostConnection, host: GameHost, size: tuple[int, int]) -> None:
+        self._connection, self._host = connection, host
         self.context = headless_context()
         self._app, self._target = App(self._connection, size, Path()), offscreen(self.context, size)
         self._stage = Stage(self.context)
@@ -52,8 +54,8 @@ class _BenchClient:
 
     def step(self) -> None:
         """Does the host's work, which in a real game is in another process."""
-        self._connection.host.step()
-        self._connection.host.report()
+        self._host.step()
+        self._host.report()
 
     def frame(self) -> None:
         """Draws a frame. The camera pans in every one, so that culling cannot be cached throughout."""
@@ -73,6 +75,30 @@ class _BenchClient:
         return int(((across >= 0) & (across < camera.size[0]) & (down >= 0) & (down < camera.size[1])).sum())
 
 
+def _client_of(workload: workloads.Workload, size: tuple[int, int]) -> _BenchClient:
+    """The first player's, with the whole map revealed."""
+    connection = LocalConnection(HostedGame.resumed(begin(workload), ClientSaveState(1, is_revealed=True)))
+    return _BenchClient(connection, connection.host, size)
+
+
+def frame_ms_over_armies(connection: HostConnection, host: GameHost) -> float:
+    """The client's work for a frame: the more of that with the whole map in view and that close over a battle."""
+    client = _BenchClient(connection, host, CROWD_SIZE)
+    camera, entities = client.session.camera, client.session.scene.entities
+    fighters = entities[entities["action"] == EntityAction.ATTACK]
+    battle_at = fighters[len(fighters) // 2][["x", "y"]].item() if len(fighters) else camera.focus
+    views = [
+        (battle_at, BATTLE_DISTANCE),
+        (np.divide(client.session.opened.land.terrain.shape, 2), camera.distance_max),
+    ]
+    means_ms = []
+    with _nothing_rasterised(), patch.dict(os.environ, {VARIABLE: "high"}):
+        for (x, y), camera.distance in views:
+            camera.focus = float(x), float(y)
+            means_ms.append(float(np.mean(_timed_scenes(client))))
+    return max(means_ms)
+
+
 def battle(count: int) -> Figures:
     return _measure_frames(workloads.battle(round(count * SPARE_UNITS)), count)
 
@@ -83,7 +109,7 @@ def parade(count: int) -> Figures:
 
 def town(frames: int) -> Figures:
     """Measures the wall-clock frame rate, where a frame includes a tick, its scene, and waiting for the pixels."""
-    client = _BenchClient(render_workloads.town(), TOWN_SIZE)
+    client = _client_of(render_workloads.town(), TOWN_SIZE)
     client.session.camera.focus = render_workloads.TOWN_FOCUS
     in_view = client.units_in_view()
 
@@ -98,7 +124,7 @@ def town(frames: int) -> Figures:
 
 
 def _measure_frames(workload: workloads.Workload, count: int) -> Figures:
-    client = _BenchClient(workload, CROWD_SIZE)
+    client = _client_of(workload, CROWD_SIZE)
     session, camera = client.session, client.session.camera
     camera.focus, camera.distance = (workloads.MAP[0] / 2, workloads.MAP[1] / 2), CROWD_DISTANCE
     with _nothing_rasterised(), patch.dict(os.environ, {VARIABLE: "high"}):

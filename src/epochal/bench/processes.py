@@ -8,18 +8,20 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
 from epochal.bench.timed_runs import Figures
 from epochal.data.errors import GameError
 from epochal.lab import demo_scenario
+from epochal.match.match import load_compiled_systems
 
 LAB = [sys.executable, "-m", "lastro", "lab", "run"]
 
 
-def in_own_process(measure: Callable[[int], Figures], count: int) -> Figures:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+def in_own_process(measure: Callable[[int], Figures], count: int, *, threads: int = 1) -> Figures:
+    with ProcessPoolExecutor(1, get_context("spawn"), partial(load_compiled_systems, threads=threads)) as pool:
         return pool.submit(measure, count).result()
 
 
@@ -59,3 +61,16 @@ def small_run_s(folder: Path, map_tiles: int, *, processes: int = 1, cache: Path
         if status:
             raise GameError(f"the timed scenario ended with status {status}: {messages.decode(errors='replace')}")
     return elapsed_s
+
+
+def first_start_s(folder: Path) -> tuple[float, float]:
+    """With an empty cache, the times from the start of the process to the first frame, and to the compile's end."""
+    environment = os.environ | {"EPOCHAL_CACHE": str(folder / "first-cache")}
+    started_s = time.perf_counter()
+    command = [sys.executable, "-m", "epochal.bench.first_start", str(folder)]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        times_s = [time.perf_counter() - started_s for _ in process.stdout]
+    if process.returncode:
+        raise GameError(f"the timed start ended with status {process.returncode}")
+    return times_s[-2], times_s[-1]

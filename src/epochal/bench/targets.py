@@ -8,9 +8,10 @@ from pathlib import Path
 from statistics import median
 
 from epochal.bench import timed_runs
-from epochal.bench.processes import build_floor, floor_ms, in_own_process, small_run_s
+from epochal.bench.processes import build_floor, first_start_s, floor_ms, in_own_process, small_run_s
 
 REPEATS = 5
+EPIC_UNITS = 40_000
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">=": operator.ge}
 
 
@@ -41,25 +42,36 @@ class BenchContext:
 
 
 def _battle(bench: BenchContext) -> Iterator[Figure]:
-    return _against_floor(bench, timed_runs.battle, "in battle", times_max=3, p99_ms_max=50)
+    floor = build_floor(bench.floor_source, bench.folder)
+    floors_ms, alone, paired = [], [], []
+    for _ in range(REPEATS):
+        floors_ms += [floor_ms(floor, 50_000)] if floor else []
+        alone.append(in_own_process(timed_runs.battle, 50_000))
+        paired.append(in_own_process(timed_runs.battle, 50_000, threads=2))
+    yield from _against_floor("50,000 in battle, one thread", alone, floors_ms, times_max=1.6, p99_ms_max=50)
+    yield Figure("two threads: mean tick, ms", _median(paired, "mean_ms"))
+    yield Figure("times as fast as one", _median_ratio(_means(alone), _means(paired)), ">=", 1.6)
+    yield Figure("times the bare loop", _median_ratio(_means(paired), floors_ms), "<=", 1)
+    serial = median(in_own_process(timed_runs.battle_by_part, 50_000)["serial_share"] for _ in range(REPEATS))
+    yield Figure("share of the tick on one thread, %", 100 * serial, "<", 15)
+    yield Figure("speed-up that this predicts for eight cores", 1 / (serial + (1 - serial) / 8))
 
 
 def _combined(bench: BenchContext) -> Iterator[Figure]:
-    return _against_floor(bench, timed_runs.combined_battle, "by land, sea and air", times_max=2.5, p99_ms_max=33)
-
-
-def _against_floor(
-    bench: BenchContext, battle: Callable[[int], timed_runs.Figures], name: str, *, times_max: float, p99_ms_max: float
-) -> Iterator[Figure]:
     floor = build_floor(bench.floor_source, bench.folder)
     floors_ms, runs = [], []
     for _ in range(REPEATS):
         floors_ms += [floor_ms(floor, 50_000)] if floor else []
-        runs.append(in_own_process(battle, 50_000))
-    mean_ms = _median(runs, "mean_ms")
-    yield Figure(f"50,000 {name}: mean tick, ms", mean_ms)
-    yield Figure("the bare loop, ms", median(floors_ms) if floor else None)
-    yield Figure("times the bare loop", mean_ms / median(floors_ms) if floor else None, "<=", times_max)
+        runs.append(in_own_process(timed_runs.combined_battle, 50_000))
+    yield from _against_floor("50,000 by land, sea and air", runs, floors_ms, times_max=2.5, p99_ms_max=33)
+
+
+def _against_floor(
+    name: str, runs: list[timed_runs.Figures], floors_ms: list[float], *, times_max: float, p99_ms_max: float
+) -> Iterator[Figure]:
+    yield Figure(f"{name}: mean tick, ms", _median(runs, "mean_ms"))
+    yield Figure("the bare loop, ms", median(floors_ms) if floors_ms else None)
+    yield Figure("times the bare loop", _median_ratio(_means(runs), floors_ms), "<=", times_max)
     yield Figure("99th percentile, ms", _median(runs, "p99_ms"), "<", p99_ms_max)
     yield Figure("alive at the end", runs[0]["alive"], ">=", 45_000)
     yield Figure("engaged with a foe, least %", runs[0]["fighting_percent"], ">=", 50)
@@ -78,9 +90,26 @@ def _casters(_: BenchContext) -> Iterator[Figure]:
 
 
 def _huge(_: BenchContext) -> Iterator[Figure]:
-    run = in_own_process(timed_runs.battle, 100_000)
-    yield Figure("100,000 in battle: mean tick, ms", run["mean_ms"], "<", 70)
-    yield Figure("peak memory, MB", None if isnan(run["peak_mb"]) else run["peak_mb"], "<", 1500)
+    few, many = [], []
+    for _repeat in range(REPEATS):
+        few.append(in_own_process(timed_runs.battle, 50_000, threads=2))
+        many.append(in_own_process(timed_runs.battle, 250_000, threads=2))
+    peak_mb = max(run["peak_mb"] for run in many)
+    yield Figure("250,000 in battle, two threads: mean tick, ms", _median(many, "mean_ms"), "<", 50)
+    yield Figure("times that of 50,000", _median_ratio(_means(many), _means(few)), "<=", 6)
+    yield Figure("peak memory, MB", None if isnan(peak_mb) else peak_mb, "<", 1200)
+
+
+def _epic(_: BenchContext) -> Iterator[Figure]:
+    from epochal.bench import epic_game
+
+    run = in_own_process(epic_game.at_peak, EPIC_UNITS, threads=2)
+    yield Figure("eight computer players: most units alive", run["alive"], ">=", EPIC_UNITS)
+    yield Figure("mean tick with its scene, ms", run["mean_ms"])
+    yield Figure("99th percentile, ms", run["p99_ms"], "<", 33)
+    yield Figure("worst tick, with autosaves, ms", run["max_ms"], "<=", 80)
+    yield Figure("autosaves written meanwhile", run["autosaves"], ">=", 1)
+    yield Figure("the window's work for a frame, ms", run["frame_ms"], "<", 4)
 
 
 def _scaling(_: BenchContext) -> Iterator[Figure]:
@@ -128,6 +157,9 @@ def _small(bench: BenchContext) -> Iterator[Figure]:
 def _compile(bench: BenchContext) -> Iterator[Figure]:
     elapsed_s = small_run_s(bench.folder, 64, processes=2, cache=bench.folder / "cache")
     yield Figure("first run of two processes started together, s", elapsed_s, "<", 75)
+    menu_s, compiled_s = first_start_s(bench.folder)
+    yield Figure("first start: until the menu is drawn, s", menu_s, "<", 3)
+    yield Figure("until the compile has ended, s", compiled_s, "<", 60)
 
 
 def _client(_: BenchContext) -> Iterator[Figure]:
@@ -152,11 +184,21 @@ def _median(runs: list[timed_runs.Figures], name: str) -> float:
     return median(run[name] for run in runs)
 
 
+def _means(runs: list[timed_runs.Figures]) -> list[float]:
+    return [run["mean_ms"] for run in runs]
+
+
+def _median_ratio(values: list[float], others: list[float]) -> float | None:
+    """Of runs that alternated, so that the machine's changes of speed cancel. None if there are no `others`."""
+    return median(map(operator.truediv, values, others)) if others else None
+
+
 CASES: dict[str, Callable[[BenchContext], Iterator[Figure]]] = {
     "battle": _battle,
     "combined": _combined,
     "casters": _casters,
     "huge": _huge,
+    "epic": _epic,
     "scaling": _scaling,
     "march": _march,
     "economy": _economy,

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 def bench(cases: tuple[str, ...], floor: Path, as_json: bool) -> int:
     """Run the benchmarks and check their targets.
 
-    A CASE is battle, huge, scaling, march, economy, ai, client, small or compile. With no CASE, all of them run,
-    which takes about fifteen minutes. They use one core.
+    A CASE is battle, combined, casters, huge, epic, scaling, march, economy, ai, small, compile or client. With no
+    CASE, all of them run, which takes about twenty minutes. They need two idle cores.
 
     \b
     Example:

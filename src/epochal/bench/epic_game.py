@@ -1,0 +1,87 @@
+"""Times an epic game of eight computer players at its peak, as the host runs it for a window."""
+
+import pickle
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from epochal.bench import frames
+from epochal.bench.timed_runs import Figures, summarise, time_ms, units_alive
+from epochal.client.host.connections import SceneCompleter
+from epochal.client.host.game import HostedGame
+from epochal.client.host.host import GameHost
+from epochal.client.host.messages import HostMessage, HostRequest, SceneReceived
+from epochal.client.host.process import SceneTrimmer
+from epochal.client.host.saved_client_data import ClientSaveState
+from epochal.client.host.skirmish_settings import Skirmish, upgrades_up_to
+from epochal.data.load import load_rules
+from epochal.match.definition import GameDefinition, define_game
+from epochal.match.match import Match
+from epochal.sim.kernel.constants import TICKS_PER_S
+from epochal.sim.setup import GameSetup
+
+PLAYERS, SIDE_TILES = 8, 512
+SEED, EPOCH = 1001, 5
+MINUTE_TICKS = 60 * TICKS_PER_S
+LAST_MINUTE, TIMED_MINUTES = 60, 3
+"""At Standard speed, the timed minutes are the time from one autosave to the next."""
+
+
+def define_epic_game(seed: int, epoch: int) -> GameDefinition:
+    rules = load_rules("epic")
+    player = {"ai": "hard", "epoch": epoch, "researched": upgrades_up_to(rules, epoch)}
+    setup = {
+        "map": {"generate": "plains", "size": [SIDE_TILES] * 2, "starting_stock": Skirmish().starting_stock},
+        "players": {f"P{number}": player for number in range(1, PLAYERS + 1)},
+    }
+    return define_game(GameSetup.model_validate(setup), rules, "epic", seed)
+
+
+class _PickledConnection:
+    """A host in this process, whose messages are pickled as they would be for the pipe."""
+
+    def __init__(self, folder: Path) -> None:
+        self.inbox: list[bytes] = []
+        self._trimmer, self._completer = SceneTrimmer(), SceneCompleter()
+        self.host = GameHost(lambda message: self.inbox.append(pickle.dumps(self._trimmer.trim(message))), folder)
+
+    def send(self, request: HostRequest) -> None:
+        self.host.handle(request)
+
+    def receive(self) -> list[HostMessage]:
+        received, self.inbox = self.inbox, []
+        return [self._completer.complete(pickle.loads(each)) for each in received]
+
+
+def at_peak(units: int) -> Figures:
+    """Plays from the start until this many are alive, and times the game from there."""
+    match = Match.begin(define_epic_game(SEED, EPOCH))
+    while units_alive(match) < units and match.tick < LAST_MINUTE * MINUTE_TICKS:
+        match.run_to(match.tick + TICKS_PER_S)
+    return time_hosted(match)
+
+
+def time_hosted(match: Match, ticks: int = TIMED_MINUTES * MINUTE_TICKS) -> Figures:
+    """The first player watches with the whole map revealed, so each scene has every unit."""
+    alive = units_alive(match)
+    with TemporaryDirectory(prefix="epochal-bench-") as folder:
+        connection = _PickledConnection(Path(folder))
+        host = connection.host
+        host.open_game(HostedGame.resumed(match, ClientSaveState(1, is_revealed=True)))
+        frame_ms = frames.frame_ms_over_armies(connection, host)
+
+        def tick(is_saved: bool) -> None:
+            host.step()
+            host.handle(SceneReceived())
+            host.report()
+            if is_saved:
+                host.begin_autosave()
+
+        times_ms = []
+        for number in range(ticks):
+            times_ms.append(time_ms(partial(tick, number == ticks // 2)))
+            connection.inbox.clear()
+            alive = max(alive, units_alive(match))
+        autosaves = len(list(Path(folder).glob("[!.]*")))
+        host.autosave()
+    return summarise(times_ms) | {"alive": alive, "frame_ms": frame_ms, "autosaves": autosaves}
