@@ -1,5 +1,6 @@
 """Small games for the tests, including one that is played with random commands."""
 
+import ctypes
 import json
 import random
 from functools import cache
@@ -14,8 +15,10 @@ from epochal.match.definition import ScheduledCommand, define_game, normalise_co
 from epochal.match.match import Match
 from epochal.sim.commands.schema import Command
 from epochal.sim.commands.validation import IMMEDIATE_COMMANDS
+from epochal.sim.kernel.compiler import SYSTEMS
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.enums import EventKind
+from epochal.sim.kernel.world import World
 from epochal.sim.setup import GameSetup
 
 ROOT = Path(__file__).parents[2]
@@ -209,3 +212,28 @@ def _random_command(generator):
         ]
     )
     return command | {"queue": queue and command["do"] not in IMMEDIATE_COMMANDS}
+
+
+def run_as_plain_python(monkeypatch):
+    """Plain Python checks every index and has no overflow. Here it also refuses a negative index."""
+    for system in SYSTEMS:
+        monkeypatch.setattr(system, "run", system.function)
+    for array_type in set(_array_types(World)):
+        for name in ("__getitem__", "__setitem__"):
+            monkeypatch.setattr(array_type, name, _refusing_negatives(getattr(ctypes.Array, name)))
+
+
+def _array_types(c_type):
+    if issubclass(c_type, ctypes.Array):
+        yield c_type
+        yield from _array_types(c_type._type_)
+    for _, field_type in getattr(c_type, "_fields_", ()):
+        yield from _array_types(field_type)
+
+
+def _refusing_negatives(method):
+    def checked(array, index, *value):
+        assert isinstance(index, slice) or index >= 0, f"index {index}"
+        return method(array, index, *value)
+
+    return checked

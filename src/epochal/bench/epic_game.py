@@ -1,7 +1,7 @@
 """Times an epic game of eight computer players at its peak, as the host runs it for a window."""
 
 import pickle
-from functools import partial
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,9 +11,11 @@ from epochal.client.host.connections import SceneCompleter
 from epochal.client.host.game import HostedGame
 from epochal.client.host.host import GameHost
 from epochal.client.host.messages import HostMessage, HostRequest, SceneReceived
+from epochal.client.host.pacing import Pacer
 from epochal.client.host.process import SceneTrimmer
 from epochal.client.host.saved_client_data import ClientSaveState
 from epochal.client.host.skirmish_settings import Skirmish, upgrades_up_to
+from epochal.client.world.scene import Scene
 from epochal.data.load import load_rules
 from epochal.match.definition import GameDefinition, define_game
 from epochal.match.match import Match
@@ -24,7 +26,9 @@ PLAYERS, SIDE_TILES = 8, 512
 SEED, EPOCH = 1001, 5
 MINUTE_TICKS = 60 * TICKS_PER_S
 LAST_MINUTE, TIMED_MINUTES = 60, 3
-"""At Standard speed, the timed minutes are the time from one autosave to the next."""
+STANDARD_SPEED = 1.5
+AUTOSAVE_EVERY_S = 50
+"""More often than in a game, so that two fall into the timed minutes."""
 
 
 def define_epic_game(seed: int, epoch: int) -> GameDefinition:
@@ -70,18 +74,21 @@ def time_hosted(match: Match, ticks: int = TIMED_MINUTES * MINUTE_TICKS) -> Figu
         host.open_game(HostedGame.resumed(match, ClientSaveState(1, is_revealed=True)))
         frame_ms = frames.frame_ms_over_armies(connection, host)
 
-        def tick(is_saved: bool) -> None:
-            host.step()
+        # The clock jumps over the time that the host would sleep.
+        host.speed, slept_s, times_ms = STANDARD_SPEED, 0.0, []
+        pacer = Pacer(host, lambda: time.perf_counter() + slept_s, AUTOSAVE_EVERY_S)
+        scenes = 0
+        for _ in range(ticks):
+            slept_s += pacer.wait_s
+            times_ms.append(time_ms(pacer.step))
+            scenes += any(isinstance(each, Scene) for each in connection.receive())
             host.handle(SceneReceived())
-            host.report()
-            if is_saved:
-                host.begin_autosave()
-
-        times_ms = []
-        for number in range(ticks):
-            times_ms.append(time_ms(partial(tick, number == ticks // 2)))
-            connection.inbox.clear()
             alive = max(alive, units_alive(match))
         autosaves = len(list(Path(folder).glob("[!.]*")))
         host.autosave()
-    return summarise(times_ms) | {"alive": alive, "frame_ms": frame_ms, "autosaves": autosaves}
+    return summarise(times_ms) | {
+        "scene_percent": 100 * scenes / ticks,
+        "alive": alive,
+        "frame_ms": frame_ms,
+        "autosaves": autosaves,
+    }

@@ -106,6 +106,7 @@ def _epic(_: BenchContext) -> Iterator[Figure]:
     run = in_own_process(epic_game.at_peak, EPIC_UNITS, threads=2)
     yield Figure("eight computer players: most units alive", run["alive"], ">=", EPIC_UNITS)
     yield Figure("mean tick with its scene, ms", run["mean_ms"])
+    yield Figure("ticks that sent a scene, %", run["scene_percent"])
     yield Figure("99th percentile, ms", run["p99_ms"], "<", 33)
     yield Figure("worst tick, with autosaves, ms", run["max_ms"], "<=", 80)
     yield Figure("autosaves written meanwhile", run["autosaves"], ">=", 1)

@@ -32,7 +32,7 @@ Start with `tick.py`, which lists the steps of one tick. Each line below imports
     setup.py          the schema of a scenario's `setup`
     coordinates.py    validates positions in tiles, and converts them to steps
     rejection.py      the error that rejects a command
-    kernel/           the world record, the Numba compiler, and operations on one entity or tile
+    kernel/           the world record, the Numba compiler, threads, queues, and operations on one entity or tile
 
 A function that takes a `World` can be compiled, and one that takes a `GameState` is plain Python. Lengths are in steps,
 65,536 to a tile, unless a name says otherwise.

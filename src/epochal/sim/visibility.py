@@ -63,10 +63,10 @@ class Visibility:
         if self.player is None:
             return np.ones(len(slots), bool)
         entities = self._state.entities
-        owners = entities["player"][slots]
-        tiles = tile_at(entities["x"][slots], entities["y"][slots])  # type: ignore[arg-type]
-        is_seen = (self._sight(tiles) > EXPLORED) & (entities["hidden_from"][slots] >> self.player & 1 == 0)
-        is_seen |= self.sees_all
+        owners, is_seen = entities["player"][slots], np.ones(len(slots), bool)
+        if not self.sees_all:
+            tiles = tile_at(entities["x"][slots], entities["y"][slots])  # type: ignore[arg-type]
+            is_seen = (self._sight(tiles) > EXPLORED) & (entities["hidden_from"][slots] >> self.player & 1 == 0)
         if self._state.world.rules[self.player].sees_buildings:
             is_seen |= entities["kind"][slots] == EntityKind.BUILDING.value
         if len(hidden := np.flatnonzero(entities["layer"][slots] == Layer.OFF_MAP.value)):

@@ -1,12 +1,11 @@
 """Determinism, replays, and the reports of where two games diverge."""
 
 import pytest
-from games import COMMANDS, demo, random_command_match, start_match
+from games import COMMANDS, demo, random_command_match, run_as_plain_python, start_match
 
 from epochal.match import saves
 from epochal.match.divergence import run_side_by_side
 from epochal.match.replay import check_replay
-from epochal.sim.kernel.compiler import SYSTEMS
 from epochal.sim.kernel.constants import TILE
 
 
@@ -29,10 +28,8 @@ def test_a_loaded_save_goes_on_as_an_unbroken_run(seed, tmp_path):
 
 
 def test_compiled_and_plain_python_play_the_same_game(monkeypatch):
-    """Plain Python checks every index and has no overflow, so this also finds both faults in the compiled code."""
     compiled = hashes(random_command_match(3, seconds=30), 600)
-    for system in SYSTEMS:
-        monkeypatch.setattr(system, "run", system.function)
+    run_as_plain_python(monkeypatch)
     assert hashes(random_command_match(3, seconds=30), 600) == compiled
 
 

@@ -8,14 +8,13 @@ from functools import partial
 
 import numpy as np
 import pytest
-from games import ROOT, random_command_match, start_match
+from games import ROOT, random_command_match, run_as_plain_python, start_match
 
 from epochal.data.errors import GameError
 from epochal.lab.audit.state_checks import check_ground, check_ranges
 from epochal.match import saves
 from epochal.match.divergence import BY_SLOT
 from epochal.match.replay import check_replay
-from epochal.sim.kernel.compiler import SYSTEMS
 from epochal.sim.kernel.constants import THINK_TICKS
 from epochal.sim.kernel.enums import Job
 from epochal.sim.snapshot.arrays import columns_of
@@ -179,8 +178,7 @@ def test_an_edited_state_is_refused_or_plays_within_every_bound(seed, tmp_path, 
         edited = loads_or_is_refused(path)
         refused += edited is None
         with monkeypatch.context() as patch:
-            for system in SYSTEMS:
-                patch.setattr(system, "run", system.function)
+            run_as_plain_python(patch)
             if edited:
                 edited.run_to(edited.tick + THINK_TICKS)
     assert 0 < refused < EDITS

@@ -79,11 +79,15 @@ class GameHost:
             if ended := self.game.check_end():
                 self._finish(self.game, ended)
 
-    def report(self) -> None:
-        """Sends a new scene and HUD state. No scene is sent until the window has acknowledged the previous one."""
+    def report(self) -> bool:
+        """Sends a new scene and HUD state, and returns whether there was a scene.
+
+        None is sent until the window has acknowledged the previous one.
+        """
         if self._writing and self._writing.done():
             self._await_autosave()
-        if self.game and self._is_ready and self.game.has_new_tick:
+        has_scene = bool(self.game and self._is_ready and self.game.has_new_tick)
+        if self.game and has_scene:
             self._is_ready, self._hud_state_is_stale = False, True
             for message in self.game.collect_messages():
                 self._scene = message if isinstance(message, Scene) else self._scene
@@ -91,6 +95,7 @@ class GameHost:
         if self.game and self._hud_state_is_stale:
             self._hud_state_is_stale = False
             self._send(self.game.hud_state())
+        return has_scene
 
     def autosave(self, prefix: str = AUTOSAVE) -> None:
         """Saves the game. Each time a game is opened it gets a new file, so no autosave overwrites another's."""

@@ -1,7 +1,6 @@
 """The main loop of the host's process, which steps the game in real time."""
 
 import signal
-import time
 import traceback
 from contextlib import suppress
 from dataclasses import replace
@@ -21,16 +20,12 @@ from epochal.client.host.messages import (
     LoadingProgress,
     SimulationReady,
 )
+from epochal.client.host.pacing import Pacer
 from epochal.client.world.scene import Scene
 from epochal.data.errors import GameError
 from epochal.match.match import load_compiled_systems
-from epochal.sim.kernel.constants import TICKS_PER_S
 
-AUTOSAVE_EVERY_S = 120
 IDLE_WAIT_S = 0.5
-LAG_MAX_S = 0.2
-"""A game that falls further behind real time runs slowly, and does not speed up afterwards to catch up."""
-REPORT_INTERVAL_S = 0.03
 
 
 def serve(requests: "Queue[HostRequest | None]", pipe: Connection, folder: Path) -> None:
@@ -58,28 +53,21 @@ def serve(requests: "Queue[HostRequest | None]", pipe: Connection, folder: Path)
 
 
 def _run_loop(host: GameHost, requests: "Queue[HostRequest | None]") -> None:
-    due_s = reported_s = saved_s = time.monotonic()
-    parent = parent_process()
+    pacer, parent = Pacer(host), parent_process()
     while parent is None or parent.is_alive():
         try:
-            request = requests.get(timeout=max(due_s - time.monotonic(), 0) if host.is_running else IDLE_WAIT_S)
+            request = requests.get(timeout=pacer.wait_s if host.is_running else IDLE_WAIT_S)
         except Empty:
             if host.is_running:
-                due_s = max(due_s, time.monotonic() - LAG_MAX_S) + 1 / (TICKS_PER_S * (host.speed or 1))
-                host.step()
+                pacer.step()
+                continue
         else:
             if request is None:
                 return
             if not host.is_running:
-                due_s = time.monotonic()
+                pacer.restart()
             host.handle(request)
-        now_s = time.monotonic()
-        if host.speed <= 1 or not host.is_running or now_s >= reported_s + REPORT_INTERVAL_S:
-            reported_s = now_s
-            host.report()
-        if now_s >= saved_s + AUTOSAVE_EVERY_S:
-            saved_s = now_s
-            host.begin_autosave()
+        pacer.report_or_save(is_slow=host.is_running and not pacer.wait_s)
 
 
 class SceneTrimmer:

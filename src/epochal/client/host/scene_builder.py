@@ -78,7 +78,7 @@ class SceneBuilder:
         self._refresh_ground()
         from_s, self._tick = self._tick / TICKS_PER_S, state.counters.tick
         time_s = self._tick / TICKS_PER_S
-        shots = self._shot_reader.fired_by(seen[fired], time_s), self._shot_reader.wrecks_of(deaths, from_s)
+        shots = self._shot_reader.fired_by(seen.compress(fired), time_s), self._shot_reader.wrecks_of(deaths, from_s)
         return Scene(
             from_s=from_s,
             time_s=time_s,
@@ -95,21 +95,22 @@ class SceneBuilder:
         if not len(self._previous):
             return np.zeros(len(seen), bool)
         rows = np.minimum(self._row_of_slot[seen["id"] % SLOTS], len(self._previous) - 1)
-        known = self._previous["id"][rows] == seen["id"]
+        before = self._previous.take(rows)
+        known = before["id"] == seen["id"]
         for field in ("x", "y", "heading"):
-            seen[f"from_{field}"] = np.where(known, self._previous[field][rows], seen[field])
-        gained = seen["conditions"] & ~self._previous["conditions"][rows]
-        is_converted = seen["player"] != self._previous["player"][rows]
+            np.copyto(seen[f"from_{field}"], before[field], where=known)
+        gained = seen["conditions"] & ~before["conditions"]
+        is_converted = seen["player"] != before["player"]
         self._powers.note_changes(seen, known & is_converted, known & (gained & Condition.CLOAKED.value != 0))
         if len(off_land := np.flatnonzero(known & (seen["medium"] != Medium.LAND))):
             span_s = (self._state.counters.tick - self._tick) / TICKS_PER_S
-            seen[off_land] = self._motion.smoothed(seen.take(off_land), self._previous.take(rows[off_land]), span_s)
+            seen[off_land] = self._motion.smoothed(seen.take(off_land), before.take(off_land), span_s)
         return np.asarray(known & (records["cooldown_us"] > self._cooldowns_us[rows]))
 
     def _deaths(self) -> Columns:
         ids = self._previous["id"]
         gone = (self._state.entities["id"][ids % SLOTS] != ids) & ~self._was_populating
-        deaths = self._previous[gone & (self._previous["kind"] != EntityKind.CARCASS)]
+        deaths = self._previous.compress(gone & (self._previous["kind"] != EntityKind.CARCASS.value))
         deaths = deaths[~deaths["is_planned"] & ~self._is_replaced_by_gate(deaths)]
         deaths["action"] = EntityAction.DIE
         for field in ("x", "y", "heading", "altitude", "turn_rate"):
@@ -125,13 +126,15 @@ class SceneBuilder:
     def _with_remembered(self, seen: Columns) -> Columns:
         is_building = seen["kind"] == EntityKind.BUILDING
         known = self.remembered_buildings
-        hidden = known[~self._is_in_sight(known) & (known["player"] != self._visibility.player) & ~known["is_planned"]]
+        is_hidden = ~self._is_in_sight(known) & (known["player"] != self._visibility.player) & ~known["is_planned"]
+        # `compress` copies whole records, where a mask as an index copies them field by field.
+        hidden = known.compress(is_hidden)
         hidden["action"], hidden["conditions"] = EntityAction.IDLE, 0
         if self._state.world.rules[self._visibility.player or NATURE].sees_buildings:
             hidden = hidden[:0]
-        self.remembered_buildings = np.concatenate([seen[is_building], hidden])
+        self.remembered_buildings = concatenate_records(seen.compress(is_building), hidden)
         join_walls(self._state, self.remembered_buildings)
-        return np.concatenate([seen[~is_building], self.remembered_buildings])
+        return concatenate_records(seen.compress(~is_building), self.remembered_buildings)
 
     def _refresh_ground(self) -> None:
         counters = self._state.counters

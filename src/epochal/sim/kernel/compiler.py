@@ -117,7 +117,7 @@ def _load_cached(each: System[..., Any]) -> bool:
 
 def help_compile() -> None:
     """Compile the systems that no other process has taken, for as long as the process that started this one waits."""
-    Thread(target=lambda: (sys.stdin.read(), os._exit(0)), daemon=True).start()
+    Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
     for each in _largest_first(SYSTEMS):
         _compile_unless_taken(each, lambda: None)
 

@@ -13,7 +13,8 @@ four ways, and each has its own remedy:
    beforehand (`regions.py`). If the goal is in another region, the search aims at the nearest tile in the unit's own,
    and the unit is marked as `cut_off`.
 4. Many long searches in one tick would stall the game. So requests wait in a queue, and each tick has a budget of tiles
-   to search (`budget.py`). It counts tiles and not time, so every machine plays the same game.
+   to search (`budget.py`). It counts tiles and not time, so every machine plays the same game. A search that
+   needs more is paused until the next tick (`paused_search.py`).
 
 A unit on its own, or in a small group, uses A* (`astar.py`): first a short search, and one without a limit only if that
 fails. The path is smoothed into a few waypoints. Waiting units with nearly the same start and goal copy the result of a

@@ -6,7 +6,7 @@ from client_driver import ClientDriver
 from games import start_match
 
 from epochal.cli import epochal
-from epochal.client.host.messages import LoadGame, SaveGame, StartGame
+from epochal.client.host.messages import LoadGame, LoadingProgress, SaveGame, SimulationReady, StartGame
 from epochal.client.host.skirmish_settings import Seat, Skirmish, offered_rules
 from epochal.client.preferences.preferences import Preferences
 
@@ -89,3 +89,17 @@ def test_commands_find_the_windows_saves_by_name(tmp_path, monkeypatch):
     for arguments in (later, ["replay", "team"], ["replay", "later", "--against", "team"]):
         done = CliRunner().invoke(epochal, arguments)
         assert done.exit_code == 0, done.output
+
+
+def test_the_menus_work_during_the_first_compile_and_a_game_waits_for_it(tmp_path):
+    client = ClientDriver(tmp_path)
+    sent = []
+    client.app.menus._send = sent.append
+    client.connection._inbox.append(LoadingProgress("Compiling", 0.4))
+    client.app.update(0)
+    assert (client.control("motto").text, client.control("bar").state.share) == ("Compiling", 0.4)
+    client.press("first_game")
+    assert (sent, client.control("what").text) == ([StartGame("first game")], "Compiling")
+    client.connection._inbox.append(SimulationReady())
+    client.app.update(0)
+    assert client.control("what").text == "Generating the map"

@@ -127,7 +127,7 @@ class Notifier:
             yield Notification("", NotificationKind.TRAINED)
 
     def _attack_alerts(self, scene: Scene) -> Iterator[Notification]:
-        own = scene.entities[scene.entities["player"] == self._player]
+        own = scene.entities.compress(scene.entities["player"] == self._player)
         slots = own["id"] % SLOTS
         hurt = own[(self._ids[slots] == own["id"]) & (own["health"] < self._health[slots] - 1e-4)]
         self._ids[slots], self._health[slots] = own["id"], own["health"]
