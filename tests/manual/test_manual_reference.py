@@ -67,7 +67,7 @@ def test_the_commands_and_options_that_a_page_mentions_exist(page):
         "lastro lab rnu",
         "lastro lab run --sede 3",
         "lastro lab run --seed three",
-        "lastro fit scenarios --vary a",
+        "lastro fit scenarios --original a",
         "epochal --asset exports",
         "make nothing",
         "python3 nothing.py",

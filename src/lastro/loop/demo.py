@@ -93,7 +93,7 @@ def run_demo_lap(engine: str, beside: Path, out: Path, report: ReportProgress) -
         fix_id, _ = write_record(knowledge, fix, "Use the fitted tuning", [TOPIC], "")
         workspace = _write_settings(root, engine, _FITTED)
         after = compare_declared([scenario], None, RunOptions(workspace))
-        findings = _add_findings(knowledge, gap, scenario, fit.imitates)
+        findings = _add_findings(knowledge, gap, scenario, fit.imitates or "")
         write_report(workspace, out / "report.html", report)
     return DemoLap(root, before, fit, fix, fix_id, after, findings, out / "report.html")
 

@@ -5,6 +5,7 @@ import json
 import pytest
 from games import ROOT, start_match
 
+from epochal.lab.audit import determinism
 from epochal.lab.audit.coverage import STATES
 from epochal.lab.audit.state_checks import check_cargo, check_ground, check_ranges
 from epochal.lab.events import INVARIANTS
@@ -78,7 +79,8 @@ BUGS = {
     "cargo": [(rare_events, "evacuate", do_nothing)],
     "ranges": [(construction, "pay", pay_on_credit), (workshops, "pay", pay_on_credit)],
     "replay": [(Match, "scheduled_commands", property(cues_with_a_tick_to_each))],
-    "threads": [(tick, "begin_buffering", do_nothing)],
+    # On one thread, so that no race decides whether the bug shows.
+    "threads": [(tick, "begin_buffering", do_nothing), (determinism, "CHECKED_THREADS", 1)],
     "save": [(saves, "restore", restore_without_the_queues_alarm)],
     "calm": [(workshops, "research_time_us", lambda _, seconds: round(seconds * 1e9))],
 }

@@ -67,7 +67,8 @@ def test_every_screen_passes_outside_a_workspace_and_without_opengl(original_hud
     unseen = {path for path in report["unseen"] if not re.search(r"_(?!1$)\d+$", path)}
     unseen.remove("selection/others_1")  # It takes a selection of eleven types, one of them with a queue.
     unseen.remove("end/totals_note")  # Only a game from an older save has it.
-    assert unseen == {"loading/bar", "loading/note", *(f"diplomacy/{name}_1" for name in ("theirs", "yours", "give"))}
+    compiling = {"loading/bar", "loading/note", "menu/bar"}
+    assert unseen == {*compiling, *(f"diplomacy/{name}_1" for name in ("theirs", "yours", "give"))}
     mapping, shipped = report["mapping"], interface().tables["mapping"]
     entries = [each for key in ("forms", "backgrounds", "controls") for each in shipped[key].values()]
     assert mapping["compared"] == sum("ours" in each for each in entries) > 80 and mapping["unmapped"] == ["a menu"]

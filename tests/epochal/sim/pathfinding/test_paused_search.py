@@ -64,7 +64,9 @@ def test_a_game_saved_during_the_search_goes_on_as_an_unbroken_one(count, route,
 @pytest.mark.parametrize("count", [1, 8])
 def test_units_that_are_sent_elsewhere_meanwhile_do_not_take_the_old_path(count):
     match = paused_match(count)
-    match.submit(*COMMANDS.validate_python([{"do": "move", "units": {"player": "red", "type": "Spearman"}, "to": [8, 60]}]))
+    match.submit(
+        *COMMANDS.validate_python([{"do": "move", "units": {"player": "red", "type": "Spearman"}, "to": [8, 60]}])
+    )
     match.run_to(match.tick + 12)
     assert not is_search_paused(match.state.world)
     assert (match.state.used["route"][1 : count + 1] == Route.DIRECT).all()
