@@ -109,7 +109,7 @@ def _epic(_: BenchContext) -> Iterator[Figure]:
     yield Figure("ticks that sent a scene, %", run["scene_percent"])
     yield Figure("99th percentile, ms", run["p99_ms"], "<", 33)
     yield Figure("worst tick, with autosaves, ms", run["max_ms"], "<=", 80)
-    yield Figure("autosaves written meanwhile", run["autosaves"], ">=", 1)
+    yield Figure("autosave files written meanwhile", run["autosaves"], ">=", 1)
     yield Figure("the window's work for a frame, ms", run["frame_ms"], "<", 4)
 
 
