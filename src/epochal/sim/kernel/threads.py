@@ -8,11 +8,10 @@ These are Python's own threads, and not those of Numba's `prange`. docs/epochal/
 """
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from queue import SimpleQueue
-from threading import Thread
+from threading import Event, Thread
 from types import FunctionType
 
 from epochal.data.errors import GameError
@@ -27,7 +26,8 @@ DEFAULT_THREADS_MAX = 12
 """A map has at most 64 bands, of which an army covers some. More threads than this would mostly wait."""
 BODIES_PER_THREAD = 1500
 """With fewer, a thread takes longer to wake than its share of the work takes."""
-POLLS_BEFORE_YIELDING = 200_000
+POLLS_BEFORE_WAITING = 200_000
+WAIT_MAX_S = 1
 
 
 @record
@@ -74,8 +74,8 @@ class ParallelSystem(System[[World, Job, int], bool]):
         if threads_max > 1 and self.run is not self.function:
             POOL.share(self, world, job, min(threads_max, part_count))
         # This thread works too, so it never waits for another to wake, but only for a part that is under way.
-        while not self.run(world, job, POLLS_BEFORE_YIELDING):
-            time.sleep(0)
+        while not self.run(world, job, POLLS_BEFORE_WAITING):
+            POOL.wait_for_helper()
 
 
 def parallel_system(do_part: Callable[[World, int], None]) -> ParallelSystem:
@@ -110,6 +110,7 @@ class ThreadPool:
         """A forked process has none of its parent's."""
         self._jobs: SimpleQueue[tuple[ParallelSystem, World, Job]] = SimpleQueue()
         self._started = 0
+        self._has_returned = Event()
 
     def share(self, system: ParallelSystem, world: World, job: Job, threads_max: int) -> None:
         helpers = min(self.thread_count, threads_max) - 1
@@ -119,10 +120,17 @@ class ThreadPool:
         for _ in range(helpers):
             self._jobs.put((system, world, job))
 
+    def wait_for_helper(self) -> None:
+        """Give up the core while a helper is held up. It may return early, so the caller looks at its job again."""
+        self._has_returned.wait(WAIT_MAX_S)
+        self._has_returned.clear()
+
     def _serve(self) -> None:
         # `ThreadPoolExecutor` holds the interpreter's lock for longer after each job, which stalls the tick's thread.
         while True:
             _help(*self._jobs.get())
+            if not self._has_returned.is_set():
+                self._has_returned.set()
 
 
 def _help(system: ParallelSystem, world: World, job: Job) -> None:
