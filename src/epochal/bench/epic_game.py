@@ -7,14 +7,14 @@ from tempfile import TemporaryDirectory
 
 from epochal.bench import frames
 from epochal.bench.timed_runs import Figures, summarise, time_ms, units_alive
-from epochal.client.host.connections import SceneCompleter
 from epochal.client.host.game import HostedGame
 from epochal.client.host.host import GameHost
 from epochal.client.host.messages import HostMessage, HostRequest, SceneReceived
 from epochal.client.host.pacing import Pacer
-from epochal.client.host.process import SceneTrimmer
 from epochal.client.host.saved_client_data import ClientSaveState
+from epochal.client.host.scene_transfer import SceneCompleter, SceneTrimmer
 from epochal.client.host.skirmish_settings import Skirmish, upgrades_up_to
+from epochal.client.session.game_session import STANDARD_SPEED
 from epochal.client.world.scene import Scene
 from epochal.data.load import load_rules
 from epochal.match.definition import GameDefinition, define_game
@@ -26,7 +26,6 @@ PLAYERS, SIDE_TILES = 8, 512
 SEED, EPOCH = 1001, 5
 MINUTE_TICKS = 60 * TICKS_PER_S
 LAST_MINUTE, TIMED_MINUTES = 60, 3
-STANDARD_SPEED = 1.5
 AUTOSAVE_EVERY_S = 50
 """More often than in a game, so that two fall into the timed minutes."""
 

@@ -2,7 +2,6 @@
 
 import multiprocessing
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
@@ -10,9 +9,9 @@ from typing import Protocol
 
 from epochal.client.host.game import HostedGame
 from epochal.client.host.host import GameHost
-from epochal.client.host.messages import GameOpened, HostError, HostMessage, HostRequest, SimulationReady
+from epochal.client.host.messages import HostError, HostMessage, HostRequest, SimulationReady
 from epochal.client.host.process import serve
-from epochal.client.world.scene import Scene
+from epochal.client.host.scene_transfer import SceneCompleter
 
 SHUTDOWN_TIMEOUT_S = 20
 """How long the host may take over its last autosave."""
@@ -45,21 +44,6 @@ class LocalConnection:
             self._inbox.append(ended)
         message = self._inbox.copy()
         self._inbox.clear()
-        return message
-
-
-class SceneCompleter:
-    """Puts back what `SceneTrimmer` left out."""
-
-    def __init__(self) -> None:
-        self._last: Scene | None = None
-
-    def complete(self, message: HostMessage) -> HostMessage:
-        if isinstance(message, GameOpened):
-            self._last = message.scene
-        elif isinstance(message, Scene):
-            same = {name: getattr(self._last, name) for name in ("sites", "fog") if getattr(message, name) is None}
-            message = self._last = replace(message, **same)
         return message
 
 

@@ -3,7 +3,6 @@
 import signal
 import traceback
 from contextlib import suppress
-from dataclasses import replace
 from multiprocessing import parent_process
 from multiprocessing.connection import Connection
 from multiprocessing.queues import Queue
@@ -12,7 +11,6 @@ from queue import Empty
 
 from epochal.client.host.host import GameHost
 from epochal.client.host.messages import (
-    GameOpened,
     HostError,
     HostMessage,
     HostRequest,
@@ -21,7 +19,7 @@ from epochal.client.host.messages import (
     SimulationReady,
 )
 from epochal.client.host.pacing import Pacer
-from epochal.client.world.scene import Scene
+from epochal.client.host.scene_transfer import SceneTrimmer
 from epochal.data.errors import GameError
 from epochal.match.match import load_compiled_systems
 
@@ -68,19 +66,3 @@ def _run_loop(host: GameHost, requests: "Queue[HostRequest | None]") -> None:
                 pacer.restart()
             host.handle(request)
         pacer.report_or_save(is_slow=host.is_running and not pacer.wait_s)
-
-
-class SceneTrimmer:
-    """Leaves out of a scene any sites or fog that the window already has."""
-
-    def __init__(self) -> None:
-        self._last: Scene | None = None
-
-    def trim(self, message: HostMessage) -> HostMessage:
-        if isinstance(message, GameOpened):
-            self._last = message.scene
-        elif isinstance(message, Scene):
-            same = {name: None for name in ("sites", "fog") if getattr(message, name) is getattr(self._last, name)}
-            self._last = message
-            return replace(message, **same)  # type: ignore[arg-type]
-        return message

@@ -66,14 +66,7 @@ def update_ranking(turn: Turn) -> None:
     ]
     worth = _worth(turn, types, mix, prey).clip(max=_sure_worth(turn, mix))
     worth = worth * budget_s // (budget_s + np.array(building_s))
-    # Improvements are lost with a change of type.
-    improved = (
-        turn.view.improved.get(catalogue.rules.line_of[catalogue.names[notes.favourites[0]]], {})
-        if notes.favourites
-        else {}
-    )
-    loyalty_percent = LOYALTY_PERCENT + LOYALTY_PERCENT_PER_LEVEL * sum(improved.values()) * _is_countering(turn)
-    worth += worth * loyalty_percent // 100 * np.isin(types, notes.favourites[:1])
+    worth += worth * _loyalty_percent(turn) // 100 * np.isin(types, notes.favourites[:1])
     if turn.level.counter_percent:
         worth = worth * _range_percent(turn, types) // 100
     worth = worth * np.array([prices_s[each] for each in types]) // _scarce_prices_s(turn, types)
@@ -102,6 +95,14 @@ def update_ranking(turn: Turn) -> None:
 def _is_countering(turn: Turn) -> bool:
     """Whether it chooses against types that it has seen, and not against a guess."""
     return turn.level.counter_percent > 0 and bool(turn.notes.enemy_types)
+
+
+def _loyalty_percent(turn: Turn) -> int:
+    """What is added to the worth of the type that it trains. Its improvements would be lost with a change of type."""
+    if not (turn.notes.favourites and _is_countering(turn)):
+        return LOYALTY_PERCENT
+    line = turn.catalogue.rules.line_of[turn.catalogue.names[turn.notes.favourites[0]]]
+    return LOYALTY_PERCENT + LOYALTY_PERCENT_PER_LEVEL * sum(turn.view.improved.get(line, {}).values())
 
 
 def _sure_worth(turn: Turn, mix: Integers) -> int:

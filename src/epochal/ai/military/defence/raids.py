@@ -305,8 +305,8 @@ def _scatter(turn: Turn, aircraft: Records) -> None:
         away_x, away_y = np.subtract(here, position_of(nearest(aircraft, here)[0])).tolist()
         # Each keeps to its own angle, from straight away to nearly sideways.
         turning = int(exposed["id"][index]) % 7 - 3
-        heading = x + away_x - turning * away_y, y + away_y + turning * away_x
-        goal = beyond(here, (2 * x - heading[0], 2 * y - heading[1]), turn.ai.fighting.town_tiles)
+        behind = x - away_x + turning * away_y, y - away_y - turning * away_x
+        goal = beyond(here, behind, turn.ai.fighting.town_tiles)
         turn.go("move", exposed[index : index + 1], goal)
 
 
