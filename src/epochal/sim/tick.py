@@ -34,7 +34,7 @@ def run_tick(state: GameState) -> None:
     update_multi_target_orders(state)
     build_spatial_index(world)
     if counters.tick % TICKS_PER_S == 1:
-        update_statuses.run(world)
+        update_statuses(world)
 
     # Each unit decides what to do, and writes only to itself and to queues.
     first_new_shot = counters.shot_count

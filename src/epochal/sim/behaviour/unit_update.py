@@ -13,9 +13,10 @@ from epochal.sim.kernel.access import (
     has_trait,
     is_think_tick,
     random_below,
+    slot_of,
     stats_of,
 )
-from epochal.sim.kernel.constants import THINK_TICKS, TICK_US, TILE
+from epochal.sim.kernel.constants import BAND_ROWS, GRID_TILES, THINK_TICKS, TICK_US, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import (
     ActionKind,
@@ -31,12 +32,13 @@ from epochal.sim.kernel.enums import (
 )
 from epochal.sim.kernel.fog import note_who_sees
 from epochal.sim.kernel.geometry import gap_to, length
+from epochal.sim.kernel.intrinsics import prefetch, prefetch_item
 from epochal.sim.kernel.move_requests import face_as_ordered, set_goal, stop_moving
 from epochal.sim.kernel.orders import abandon_order, finish_order
 from epochal.sim.kernel.queues import enqueue, queue_action
-from epochal.sim.kernel.spatial_index import bodies_of_band, entity_of_body
+from epochal.sim.kernel.spatial_index import LOOK_AHEAD, bodies_of_band, entity_ahead
 from epochal.sim.kernel.threads import parallel_system
-from epochal.sim.kernel.tiles import clamp_to_map
+from epochal.sim.kernel.tiles import clamp_to_map, tile_of
 from epochal.sim.kernel.traits import ABILITY_TASKS, WORK_TASKS, Trait, is_in
 from epochal.sim.kernel.world import World
 from epochal.sim.transport.boarding import wait_for_passengers
@@ -49,7 +51,32 @@ POST_TOLERANCE = TILE // 8
 def update_units(world: World, band: int) -> None:
     first, end = bodies_of_band(world, band)
     for index in range(first, end):
-        update_unit(world, entity_of_body(world, index))
+        _prefetch_units(world, index)
+        _prefetch_surroundings(world, index, end - first)
+        update_unit(world, world.entities[world.bodies[index].slot])
+
+
+def _prefetch_units(world: World, index: int) -> None:
+    """Most units wait, and need only their first cache line. That line tells which need the rest, and their foe."""
+    prefetch(entity_ahead(world, index + LOOK_AHEAD), 1)
+    later = entity_ahead(world, index)
+    if not _is_waiting(world, later):
+        prefetch(later, 3)
+        prefetch(world.entities[slot_of(later.foe)], 3)
+
+
+def _prefetch_surroundings(world: World, index: int, band_bodies: int) -> None:
+    """Prefetch what lies a band below this body. Searches for foes reach there before this loop does."""
+    body = world.bodies[index]
+    row = min(body.y // TILE + BAND_ROWS, world.counters.height_tiles - 1)
+    prefetch_item(world.bodies, index + band_bodies)
+    prefetch_item(world.cell_starts, world.rows[row].offset + body.x // TILE)
+    prefetch_item(world.sight, body.player * GRID_TILES + tile_of(body.x // TILE, row))
+
+
+def _is_waiting(world: World, unit: Entity) -> bool:
+    """Whether the unit stands until it can strike again, as it does for most of a battle."""
+    return (unit.foe != 0) & (unit.cooldown_us > 0) & (unit.route == Route.STILL) & (not is_think_tick(world, unit))
 
 
 def update_unit(world: World, unit: Entity) -> None:
@@ -59,8 +86,7 @@ def update_unit(world: World, unit: Entity) -> None:
         note_who_sees(world, unit)
     if unit.posture == Posture.FLYING:
         enqueue(world, unit, Queue.PLANES, 0)
-    elif unit.foe != 0 and unit.cooldown_us > 0 and unit.route == Route.STILL and not is_think_tick(world, unit):
-        # Most of a battle is spent waiting to strike again, and the foe's record need not be fetched for that.
+    elif _is_waiting(world, unit):
         return
     elif task == Task.ATTACK_MOVE or task == Task.PATROL:
         if not _act_unasked(world, unit):

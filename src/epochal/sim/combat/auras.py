@@ -7,21 +7,38 @@ from epochal.data.objects import POWER_RECOVERY_S
 from epochal.sim.combat.cloaks import update_cloak
 from epochal.sim.kernel.access import caster_of, find_entity, has_bit, stats_of, work_of
 from epochal.sim.kernel.compiler import system
-from epochal.sim.kernel.constants import HP, TICKS_PER_S
+from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Layer, StatusKind
 from epochal.sim.kernel.geometry import gap_between, length
-from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, entity_of_body, rows_near
+from epochal.sim.kernel.intrinsics import prefetch
+from epochal.sim.kernel.spatial_index import (
+    FOOTPRINT_MARGIN,
+    LOOK_AHEAD,
+    band_count,
+    bodies_near,
+    bodies_of_band,
+    entity_ahead,
+    entity_of_body,
+    rows_near,
+)
 from epochal.sim.kernel.stats import AuraStats
 from epochal.sim.kernel.statuses import apply_status, status_strength
+from epochal.sim.kernel.threads import parallel_system
 from epochal.sim.kernel.tiles import is_same_landmass, tile_at
 from epochal.sim.kernel.world import CollisionBody, World
 
 
-@system
 def update_statuses(world: World) -> None:
+    _spread_auras.run(world)
+    _recover.run_parts(world, band_count(world))
+
+
+@system
+def _spread_auras(world: World) -> None:
     for index in range(world.body_count):
-        source = entity_of_body(world, index)
+        prefetch(entity_ahead(world, index), 1)
+        source = world.entities[world.bodies[index].slot]
         stats = stats_of(world, source)
         for number in range(stats.aura_count if source.finished else 0):
             _spread(world, source, stats.auras[number])
@@ -29,8 +46,14 @@ def update_statuses(world: World) -> None:
             patient = find_entity(world, work_of(world, source).patient)
             if patient.layer != Layer.OFF_MAP and gap_between(source, patient) <= stats.heal_range:
                 _heal(patient, stats.heal)
+
+
+@parallel_system
+def _recover(world: World, band: int) -> None:
     seconds = world.counters.tick // TICKS_PER_S
-    for index in range(world.body_count):
+    first, end = bodies_of_band(world, band)
+    for index in range(first, end):
+        prefetch(world.statuses[world.bodies[(index + LOOK_AHEAD) % SLOTS].slot], 2)
         entity = entity_of_body(world, index)
         stats = stats_of(world, entity)
         if entity.hp < entity.max_hp and entity.finished:

@@ -104,8 +104,8 @@ def _is_worth_keeping(world: World, unit: Entity, foe: Entity) -> bool:
         foe.kind == EntityKind.BUILDING
         or unit.route == Route.LEGS
         or (unit.route == Route.DIRECT and not foe.was_walking)
-        or is_visible(world, unit.player, foe.x, foe.y)
         or world.counters.tick < unit.grudge_until_tick
+        or is_visible(world, unit.player, foe.x, foe.y)
     )
 
 

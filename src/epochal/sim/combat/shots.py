@@ -7,15 +7,16 @@ from epochal.sim.combat.alarm import raise_alarm
 from epochal.sim.combat.attack import aim_at
 from epochal.sim.combat.damage import hurt, is_harmable, weapon_damage
 from epochal.sim.combat.targeting import is_overkill
-from epochal.sim.kernel.access import find_entity, flight_of, has_bit, has_trait, stats_of
+from epochal.sim.kernel.access import find_entity, flight_of, has_bit, has_trait, slot_of, stats_of
 from epochal.sim.kernel.compiler import system
-from epochal.sim.kernel.constants import EVENT_SLOTS, RATIO_ONE
+from epochal.sim.kernel.constants import EVENT_SLOTS, RATIO_ONE, SHOTS_MAX
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EventKind
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import gap_to, length, scale
+from epochal.sim.kernel.intrinsics import prefetch
 from epochal.sim.kernel.lifecycle import queue_removal
-from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, rows_near
+from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, LOOK_AHEAD, bodies_near, rows_near
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.traits import Trait
 from epochal.sim.kernel.world import PendingShot, World
@@ -30,6 +31,7 @@ def launch_shots(world: World, first: int) -> None:
     """
     kept = first
     for index in range(first, world.counters.shot_count):
+        _prefetch_shot(world, world.shots[(index + LOOK_AHEAD) % SHOTS_MAX])
         shot = world.shots[index]
         unit = find_entity(world, shot.source)
         target = find_entity(world, shot.target)
@@ -56,6 +58,12 @@ def launch_shots(world: World, first: int) -> None:
     world.counters.shot_count = kept
 
 
+def _prefetch_shot(world: World, shot: PendingShot) -> None:
+    prefetch(world.entities[slot_of(shot.source)], 3)
+    prefetch(world.entities[slot_of(shot.target)], 3)
+    prefetch(world.statuses[slot_of(shot.target)], 2)
+
+
 def _aim(world: World, shot: PendingShot, unit: Entity, target: Entity) -> None:
     shot.x, shot.y = aim_at(unit, target)
     shot.source_tag = unit.tag
@@ -75,6 +83,9 @@ def land_shots(world: World) -> bool:
     """Land the shots that are due. Returns True if the event buffer filled up: empty it, and call this again."""
     kept = 0
     for index in range(world.counters.shot_count):
+        later = world.shots[(index + 2 * LOOK_AHEAD) % SHOTS_MAX]
+        if later.lands_tick <= world.counters.tick:
+            _prefetch_shot(world, later)
         shot = world.shots[index]
         if shot.lands_tick <= world.counters.tick and world.event_count < EVENT_SLOTS // 2:
             _land(world, shot)

@@ -25,6 +25,10 @@ def prefetch(record: object, lines: int) -> None:
     """
 
 
+def prefetch_item(table: FixedArray[Any], index: int) -> None:
+    """The same for an item that will only be read. An index outside the table does no harm."""
+
+
 def fetch_increment(counter: AtomicCounter) -> int:
     """Add 1, and return the value before. A thread that reads the result also sees all that this one wrote earlier."""
     counter.value += 1
@@ -35,24 +39,42 @@ def atomic_load(counter: AtomicCounter) -> int:
     return counter.value
 
 
-def _compiled_prefetch() -> Any:
+def _build_prefetch(builder: Any, pointer: Any, offset_bytes: int, *, for_writing: bool) -> None:
     import numba
     from llvmlite import ir
 
     word, address = ir.IntType(32), ir.IntType(8).as_pointer()
-    for_writing, keep_close, is_data = word(1), word(3), word(1)
+    keep_close, is_data = word(3), word(1)
+    signature = ir.FunctionType(ir.VoidType(), [address, word, word, word])
+    hint = numba.core.cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    line = builder.gep(builder.bitcast(pointer, address), [word(offset_bytes)])
+    builder.call(hint, [line, word(int(for_writing)), keep_close, is_data])
+
+
+def _compiled_prefetch() -> Any:
+    import numba
 
     def declare(_: Any, record: Any, lines: Any) -> Any:
         def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
-            signature = ir.FunctionType(ir.VoidType(), [address, word, word, word])
-            hint = numba.core.cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
             for line in range(lines.literal_value):
-                line_address = builder.gep(builder.bitcast(arguments[0], address), [word(line * CACHE_LINE_BYTES)])
-                builder.call(hint, [line_address, for_writing, keep_close, is_data])
+                _build_prefetch(builder, arguments[0], line * CACHE_LINE_BYTES, for_writing=True)
 
         return numba.void(record, lines), generate
 
     return numba.extending.intrinsic(prefer_literal=True)(declare)
+
+
+def _compiled_prefetch_item() -> Any:
+    import numba
+
+    def declare(_: Any, table: Any, index: Any) -> Any:
+        def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+            array = context.make_array(table)(context, builder, arguments[0])
+            _build_prefetch(builder, builder.gep(array.data, [arguments[1]]), 0, for_writing=False)
+
+        return numba.void(table, numba.intp), generate
+
+    return numba.extending.intrinsic(declare)
 
 
 def _on_counter(build: Callable[[Any, Any], Any]) -> Any:
@@ -92,6 +114,7 @@ def index_without_wrapping() -> None:
 
 INTRINSICS: dict[Callable[..., Any], Callable[[], Any]] = {
     prefetch: _compiled_prefetch,
+    prefetch_item: _compiled_prefetch_item,
     fetch_increment: lambda: _on_counter(
         lambda builder, value: builder.atomic_rmw("add", value, value.type.pointee(1), "acq_rel")
     ),

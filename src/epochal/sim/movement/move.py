@@ -113,7 +113,10 @@ def _copy_posture(unit: Entity, body: CollisionBody) -> None:
 
 
 def _move(world: World, unit: Entity, body: CollisionBody) -> None:
-    unit.was_walking = is_in(body.posture, MOVING_POSTURES) or body.posture == Posture.FLYING
+    is_moving = is_in(body.posture, MOVING_POSTURES) or body.posture == Posture.FLYING
+    # A cache line that is only read need not be written back to memory.
+    if unit.was_walking != is_moving:
+        unit.was_walking = is_moving
     if is_in(body.posture, MOVING_POSTURES):
         _walk(world, unit, body)
     elif body.posture == Posture.FLYING:

@@ -13,12 +13,11 @@ from epochal.sim.kernel.constants import (
     CHUNK_SLOTS,
     ENTRIES_PER_BODY,
     MAP_TILES_MAX,
-    SLOTS,
     STRIDE,
     TILE,
 )
 from epochal.sim.kernel.enums import Layer
-from epochal.sim.kernel.intrinsics import prefetch
+from epochal.sim.kernel.intrinsics import prefetch_item
 from epochal.sim.kernel.spatial_index import LOOK_AHEAD, band_count, bodies_of_row, is_narrow
 from epochal.sim.kernel.threads import parallel_system
 from epochal.sim.kernel.traits import COLLIDING_LAYERS, is_in
@@ -66,7 +65,7 @@ def _list_awake(world: World, chunk: SlotChunk, first: int) -> int:
     for slot in range(first, min(first + CHUNK_SLOTS, world.counters.slots_used + 1)):
         if not world.awake[slot]:
             continue
-        prefetch(world.entities[(slot + LOOK_AHEAD) % SLOTS], 1)
+        prefetch_item(world.entities, slot + 2 * LOOK_AHEAD)
         entity = world.entities[slot]
         body = world.unsorted[end]
         body.x = entity.x
@@ -107,7 +106,7 @@ def _sort_band(world: World, band: int) -> None:
         first, end = _banded_range(world, number, band)
         for index in range(first, end):
             key = world.sort_keys[index]
-            prefetch(world.unsorted[key.index], 1)
+            prefetch_item(world.unsorted, key.index)
             world.cell_starts[_cell_of(world, key) + 2] += 1
     world.band_starts[band] = world.cell_starts[first_cell] = world.cell_starts[first_cell + 1] = first_body
     for cell in range(first_cell, end_cell):
