@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from epochal.match.match import load_compiled_systems
-from epochal.sim.kernel.compiler import cache_folder
+from epochal.sim.kernel.runtime.compiler import cache_folder
 
 ROOT = Path(__file__).parents[1]
 

@@ -17,7 +17,7 @@ FOLDERS = (
     "transport",
     "maps",
 )
-EXEMPT = (SIM / "kernel/compiler.py", SIM / "orders/formations.py")
+EXEMPT = (SIM / "kernel/runtime/compiler.py", SIM / "orders/formations.py")
 """The first joins paths with /. The second only divides and takes a root, which IEEE 754 rounds exactly."""
 UNREPEATABLE_MODULES = {"time", "datetime", "random", "secrets"}
 FORBIDDEN_NAMES = {"float", "float32", "float64", "sin", "cos", "atan2", "hypot", "random"}

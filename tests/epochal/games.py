@@ -15,9 +15,9 @@ from epochal.match.definition import ScheduledCommand, define_game, normalise_co
 from epochal.match.match import Match
 from epochal.sim.commands.schema import Command
 from epochal.sim.commands.validation import IMMEDIATE_COMMANDS
-from epochal.sim.kernel.compiler import SYSTEMS
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.enums import EventKind
+from epochal.sim.kernel.runtime.compiler import SYSTEMS
 from epochal.sim.kernel.world import World
 from epochal.sim.setup import GameSetup
 

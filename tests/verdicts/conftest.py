@@ -3,7 +3,7 @@ from contextlib import chdir
 import pytest
 from program_pair import ProgramPair
 
-from epochal.sim.kernel import compiler
+from epochal.sim.kernel.runtime import compiler
 from lastro.lab.protocol.running_engines import close_programs
 from lastro.loop import check_worker, fresh_judgement
 from lastro.loop.checks import process as check_process

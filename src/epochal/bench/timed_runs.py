@@ -16,10 +16,10 @@ from epochal.data.load import load_rules
 from epochal.match.definition import ScheduledCommand, define_game, normalise_commands
 from epochal.match.match import Match, load_compiled_systems
 from epochal.sim.commands.schema import Command
-from epochal.sim.kernel.compiler import SYSTEMS
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
 from epochal.sim.kernel.enums import EventKind, Task
-from epochal.sim.kernel.threads import ParallelSystem
+from epochal.sim.kernel.runtime.compiler import SYSTEMS
+from epochal.sim.kernel.runtime.threads import ParallelSystem
 from epochal.sim.setup import GameSetup
 
 Figures = dict[str, float]

@@ -28,7 +28,7 @@ class FileOrSave(click.ParamType[Path]):
     name = "file"
 
     def convert(self, value: str, parameter: click.Parameter | None, context: click.Context | None) -> Path:
-        from epochal.client.host.saves_folder import SUFFIX, save_path, saves_folder
+        from epochal.client.host.saving.saves_folder import SUFFIX, save_path, saves_folder
 
         saved = save_path(saves_folder(), value.removesuffix(SUFFIX))
         is_saved = not os.path.lexists(value) and os.path.lexists(saved)

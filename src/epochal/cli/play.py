@@ -83,7 +83,7 @@ def play(
     """
     from epochal.client import window
     from epochal.client.host.messages import LoadGame, StartGame
-    from epochal.client.host.saves_folder import saves_folder
+    from epochal.client.host.saving.saves_folder import saves_folder
     from epochal.client.preferences.preferences import Preferences, preferences_folder
 
     if as_replay and not save:

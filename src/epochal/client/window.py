@@ -19,7 +19,7 @@ from epochal.client.audio.sounds import AudioDevice
 from epochal.client.compositor import Stage
 from epochal.client.host.connections import ProcessConnection
 from epochal.client.host.messages import LoadGame, Notification, StartGame
-from epochal.client.host.saves_folder import unused_path
+from epochal.client.host.saving.saves_folder import unused_path
 from epochal.client.preferences.preferences import Preferences
 from epochal.client.render.context import DRIVER_REMEDY, picture, window_context
 from epochal.client.screens import dialogs

@@ -15,7 +15,7 @@ from epochal.client.art.procedural import OwnArt
 from epochal.client.host import messages
 from epochal.client.host.connections import LocalConnection
 from epochal.client.host.game import HostedGame
-from epochal.client.host.saves_folder import save_path
+from epochal.client.host.saving.saves_folder import save_path
 from epochal.client.hud.hud import DrawnControl
 from epochal.client.hud.tables import Rectangle
 from epochal.data.errors import GameError

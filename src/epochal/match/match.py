@@ -11,9 +11,9 @@ from epochal.match.outside_players import as_command, describe_failure, outside_
 from epochal.players import Player
 from epochal.sim.commands.execute import execute
 from epochal.sim.commands.schema import AnyCommand
-from epochal.sim.kernel.compiler import ReportProgress, load_systems
 from epochal.sim.kernel.enums import EventKind
-from epochal.sim.kernel.threads import POOL, default_thread_count
+from epochal.sim.kernel.runtime.compiler import ReportProgress, load_systems
+from epochal.sim.kernel.runtime.threads import POOL, default_thread_count
 from epochal.sim.new_game.initial_state import create_initial_state
 from epochal.sim.snapshot.arrays import state_hash
 from epochal.sim.state import Columns, GameState

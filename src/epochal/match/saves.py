@@ -28,6 +28,7 @@ from epochal.match.atomic_write import write_atomically
 from epochal.match.definition import ScheduledCommand, define_game, normalise_commands
 from epochal.match.match import Match, load_compiled_systems
 from epochal.match.save_format_1 import convert_save
+from epochal.match.snapshot_buffer import SnapshotBuffer
 from epochal.sim.commands.schema import Command
 from epochal.sim.python_state import PythonState
 from epochal.sim.setup import GameSetup
@@ -64,12 +65,14 @@ def save(match: Match, path: Path) -> None:
     write(_contents_of(match), path)
 
 
-def snapshot(match: Match) -> dict[str, Columns]:
+def snapshot(match: Match, buffer: SnapshotBuffer | None = None) -> dict[str, Columns]:
     """A copy of all that a save holds, which another thread can write while the match goes on."""
-    # As whole records, because NumPy copies named fields one by one.
-    return {
-        name: array.view(f"V{array.itemsize}").copy().view(array.dtype) for name, array in _contents_of(match).items()
-    }
+    return (buffer or SnapshotBuffer()).copy(_contents_of(match))
+
+
+def snapshot_bytes(match: Match) -> int:
+    """The size of a snapshot, without its header."""
+    return sum(array.nbytes for array in _arrays_of_match(match).values())
 
 
 def write(contents: dict[str, Columns], path: Path) -> None:
@@ -78,9 +81,13 @@ def write(contents: dict[str, Columns], path: Path) -> None:
         np.savez_compressed(file, **members)
 
 
+def _arrays_of_match(match: Match) -> dict[str, Columns]:
+    kept = {CLIENT_PREFIX + name: array for name, array in match.client_arrays.items()}
+    return arrays_of(match.state) | match.computers.arrays() | kept
+
+
 def _contents_of(match: Match) -> dict[str, Columns]:
-    definition, arrays = match.definition, arrays_of(match.state) | match.computers.arrays()
-    arrays |= {CLIENT_PREFIX + name: array for name, array in match.client_arrays.items()}
+    definition = match.definition
     header = _Header(
         format=FORMAT,
         version=version("lastro"),
@@ -93,7 +100,7 @@ def _contents_of(match: Match) -> dict[str, Columns]:
         checkpoints=match.checkpoints,
         books=match.state.python_state,
     )
-    return {"header": np.frombuffer(header.model_dump_json().encode(), np.uint8), **arrays}
+    return {"header": np.frombuffer(header.model_dump_json().encode(), np.uint8), **_arrays_of_match(match)}
 
 
 def checksum_of(members: Mapping[str, Columns]) -> Columns:

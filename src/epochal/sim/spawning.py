@@ -1,7 +1,6 @@
 """Systems that create, remove, upgrade and relocate entities in bulk."""
 
 from epochal.sim.kernel.access import find_entity, site_of, stats_of
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import GRID_TILES, NATURE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EventKind, Layer, Posture, Task
@@ -10,6 +9,7 @@ from epochal.sim.kernel.fog import update_vision
 from epochal.sim.kernel.geometry import clamp, half_side
 from epochal.sim.kernel.lifecycle import apply_type, create_entity, register, remove_entity
 from epochal.sim.kernel.move_requests import request_path, stop_moving
+from epochal.sim.kernel.runtime.compiler import system
 from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, nearest_open_tile, region_of, tile_at
 from epochal.sim.kernel.world import World
 from epochal.sim.pathfinding.exits import exit_of

@@ -8,7 +8,7 @@ from games import start_match
 
 from epochal.bench import workloads
 from epochal.sim.kernel.constants import TICKS_PER_S
-from epochal.sim.kernel.threads import POOL
+from epochal.sim.kernel.runtime.threads import POOL
 
 
 def computer_game(terrain, levels):
@@ -34,7 +34,7 @@ GAMES = {
 @pytest.mark.parametrize("name", GAMES)
 def test_a_game_ends_in_its_pinned_state_on_any_number_of_threads(name, threads, monkeypatch):
     (setup, commands), seconds, pinned = GAMES[name]
-    monkeypatch.setattr("epochal.sim.kernel.threads.BODIES_PER_THREAD", 1)
+    monkeypatch.setattr("epochal.sim.kernel.runtime.threads.BODIES_PER_THREAD", 1)
     monkeypatch.setattr(POOL, "thread_count", threads)
     match = start_match(setup, commands)
     match.run_to(seconds * TICKS_PER_S)

@@ -11,7 +11,7 @@ from epochal.client.host.game import HostedGame
 from epochal.client.host.host import GameHost
 from epochal.client.host.messages import HostError, HostMessage, HostRequest, SimulationReady
 from epochal.client.host.process import serve
-from epochal.client.host.scene_transfer import SceneCompleter
+from epochal.client.host.scenes.scene_transfer import SceneCompleter
 
 SHUTDOWN_TIMEOUT_S = 20
 """How long the host may take over its last autosave."""

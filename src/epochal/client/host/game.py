@@ -21,11 +21,12 @@ from epochal.client.host.messages import (
     PreviewPlacement,
     no_ids,
 )
-from epochal.client.host.saved_client_data import ClientSaveState
-from epochal.client.host.scene_builder import SceneBuilder
+from epochal.client.host.saving.saved_client_data import ClientSaveState
+from epochal.client.host.scenes.scene_builder import SceneBuilder
 from epochal.client.host.score_history import record_sample
 from epochal.match import saves
 from epochal.match.match import Match
+from epochal.match.snapshot_buffer import SnapshotBuffer
 from epochal.sim.commands.schema import AnyCommand, Command
 from epochal.sim.commands.validation import normalise_command
 from epochal.sim.kernel.constants import TILE
@@ -141,12 +142,12 @@ class HostedGame:
         history = record_sample(self.client_state.history, self.match.state, is_last=True)
         return GameEnded(result.headline, result.is_won, history, self.client_state.totals, result.reason)
 
-    def snapshot(self) -> dict[str, Columns]:
+    def snapshot(self, buffer: SnapshotBuffer | None) -> dict[str, Columns]:
         """Returns a copy of all that a save holds, but for its picture."""
         self.client_state.remembered_buildings = self._scene_builder.remembered_buildings
         self.client_state.remembered_sites = self._scene_builder.remembered_sites
         self.match.client_arrays = self.client_state.to_arrays()
-        return saves.snapshot(self.match)
+        return saves.snapshot(self.match, buffer)
 
     def _new_scene_builder(self) -> SceneBuilder:
         saved = self.client_state

@@ -7,23 +7,25 @@ from pathlib import Path
 from typing import Any
 
 from epochal.client.common.formatting import format_time
-from epochal.client.host import messages, skirmish
-from epochal.client.host.battle_settings import HugeBattle
-from epochal.client.host.first_game import open_first_game
+from epochal.client.host import messages
 from epochal.client.host.game import HostedGame, rejection_notification
-from epochal.client.host.huge_battle import open_huge_battle
-from epochal.client.host.map_preview import preview_map
 from epochal.client.host.messages import GameEnded, HostError, HostMessage, HostRequest, Notification
-from epochal.client.host.save_summary import scene_picture
-from epochal.client.host.saved_client_data import ClientSaveState
-from epochal.client.host.saves_folder import AUTOSAVE, unused_path
-from epochal.client.host.skirmish_settings import Skirmish
+from epochal.client.host.saving.save_summary import scene_picture
+from epochal.client.host.saving.saved_client_data import ClientSaveState
+from epochal.client.host.saving.saves_folder import AUTOSAVE, unused_path
+from epochal.client.host.setups import skirmish
+from epochal.client.host.setups.battle_settings import HugeBattle
+from epochal.client.host.setups.first_game import open_first_game
+from epochal.client.host.setups.huge_battle import open_huge_battle
+from epochal.client.host.setups.map_preview import preview_map
+from epochal.client.host.setups.skirmish_settings import Skirmish
 from epochal.client.world.scene import Scene
 from epochal.data.errors import GameError
 from epochal.match import saves
 from epochal.match.match import Match
 from epochal.match.outside_players import create_stand_ins
 from epochal.match.replay import restart
+from epochal.match.snapshot_buffer import SnapshotBuffer
 from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.rejection import RejectedError
 
@@ -40,6 +42,7 @@ class GameHost:
         self._saved_tick = 0
         self._writer = ThreadPoolExecutor(1, "autosave")
         self._writing: Future[None] | None = None
+        self._buffer = SnapshotBuffer()
         self._opened: messages.GameOpened | None = None
         self._scene: Scene | None = None
         self._ordered_tick: int | None = None
@@ -103,6 +106,11 @@ class GameHost:
         self.begin_autosave(prefix)
         self._await_autosave()
 
+    def prepare_autosave(self) -> None:
+        """Has the other thread reserve the memory for an autosave that is soon due."""
+        if self.game and self._autosave_folder:
+            self._writer.submit(self._buffer.reserve, saves.snapshot_bytes(self.game.match))
+
     def begin_autosave(self, prefix: str = AUTOSAVE) -> None:
         """Copies the game, and writes the copy on another thread. That takes seconds in a large game."""
         game = self.game
@@ -112,7 +120,7 @@ class GameHost:
             if prefix not in self._autosaves:
                 self._autosaves[prefix] = unused_path(self._autosave_folder, f"{prefix} - {game.title}")
             self._saved_tick = game.match.tick
-            self._writing = self._writer.submit(self._prepare_save(game, self._autosaves[prefix]))
+            self._writing = self._writer.submit(self._prepare_save(game, self._autosaves[prefix], self._buffer))
 
     def _await_autosave(self) -> None:
         writing, self._writing = self._writing, None
@@ -123,9 +131,9 @@ class GameHost:
             self._saved_tick = -1
             self._send(Notification(f"The autosave failed: {error}", messages.NotificationKind.REFUSED))
 
-    def _prepare_save(self, game: HostedGame, path: Path) -> Callable[[], None]:
+    def _prepare_save(self, game: HostedGame, path: Path, buffer: SnapshotBuffer | None = None) -> Callable[[], None]:
         """Returns the function that writes the game as it is now."""
-        contents, opened, scene = game.snapshot(), self._opened, self._scene
+        contents, opened, scene = game.snapshot(buffer), self._opened, self._scene
 
         def write() -> None:
             if opened:

@@ -13,6 +13,7 @@ REPORT_INTERVAL_S = 0.03
 SCENE_DELAY_MAX_S = 0.1
 """However slow the ticks are, no scene is left out once the last is this old."""
 AUTOSAVE_DELAY_MAX_S = 2
+AUTOSAVE_NOTICE_S = 5
 SPARE_SHARE = 0.8
 """A tick's work is planned to take at most this share of its time."""
 
@@ -26,6 +27,7 @@ class Pacer:
         self._host, self._clock, self._autosave_every_s = host, clock, autosave_every_s
         self._due_s = self._reported_s = self._saved_s = clock()
         self._report_took_s = 0.0
+        self._is_autosave_prepared = False
 
     @property
     def wait_s(self) -> float:
@@ -46,8 +48,12 @@ class Pacer:
 
     def report_or_save(self, *, is_slow: bool = False) -> None:
         host, now_s = self._host, self._clock()
-        if now_s >= self._saved_s + self._autosave_every_s + AUTOSAVE_DELAY_MAX_S * is_slow:
-            self._saved_s = now_s
+        autosave_s = self._saved_s + self._autosave_every_s
+        if now_s >= autosave_s - AUTOSAVE_NOTICE_S and not self._is_autosave_prepared:
+            self._is_autosave_prepared = True
+            host.prepare_autosave()
+        if now_s >= autosave_s + AUTOSAVE_DELAY_MAX_S * is_slow:
+            self._saved_s, self._is_autosave_prepared = now_s, False
             host.begin_autosave()
             if host.is_running:
                 return

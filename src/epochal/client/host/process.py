@@ -19,7 +19,7 @@ from epochal.client.host.messages import (
     SimulationReady,
 )
 from epochal.client.host.pacing import Pacer
-from epochal.client.host.scene_transfer import SceneTrimmer
+from epochal.client.host.scenes.scene_transfer import SceneTrimmer
 from epochal.data.errors import GameError
 from epochal.match.match import load_compiled_systems
 

@@ -9,8 +9,8 @@ import pygame
 from PIL import Image
 
 from epochal.client.common.formatting import format_time
-from epochal.client.host.save_summary import SaveSummary, read_summary
-from epochal.client.host.saves_folder import NAME_LENGTH_MAX, SaveFile, list_saves, name_error, save_path
+from epochal.client.host.saving.save_summary import SaveSummary, read_summary
+from epochal.client.host.saving.saves_folder import NAME_LENGTH_MAX, SaveFile, list_saves, name_error, save_path
 from epochal.client.hud import theme
 from epochal.client.hud.control_state import ControlState, ListItems, Picture, RowDetails
 from epochal.client.hud.input import ControlEvent

@@ -17,7 +17,7 @@ from epochal.match.replay import restart
 from epochal.match.saves import load, save
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.kernel.constants import TICKS_PER_S
-from epochal.sim.kernel.threads import POOL
+from epochal.sim.kernel.runtime.threads import POOL
 
 FIRST_SAVE_S = (3, 30)
 AGE_FACTOR = 4

@@ -3,11 +3,11 @@
 from epochal.sim.combat.damage import after_statuses, hurt, is_harmable, weapon_damage
 from epochal.sim.combat.susceptibility import is_protected, is_susceptible
 from epochal.sim.kernel.access import find_entity, has_bit, random_below, slot_of, stats_of
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import HP, RATIO_ONE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.kernel.geometry import gap_between, gap_to, scale
+from epochal.sim.kernel.runtime.compiler import system
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, rows_near
 from epochal.sim.kernel.statuses import apply_status
 from epochal.sim.kernel.tiles import is_same_landmass, tile_at

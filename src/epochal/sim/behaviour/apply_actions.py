@@ -5,11 +5,11 @@ from epochal.sim.behaviour.planes import find_base
 from epochal.sim.economy.construction import build, populate
 from epochal.sim.economy.gathering import choose_depot, choose_first_site, choose_next_site, deposit, work_site
 from epochal.sim.kernel.access import find_entity
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import ActionKind
 from epochal.sim.kernel.fog import reveal
 from epochal.sim.kernel.orders import release_claim
+from epochal.sim.kernel.runtime.compiler import system
 from epochal.sim.kernel.traits import is_in, set_of
 from epochal.sim.kernel.world import World
 from epochal.sim.transport.boarding import board, hold_carrier

@@ -4,7 +4,6 @@ from epochal.sim.behaviour.exploring import keep_exploring
 from epochal.sim.combat.attack import is_ready_to_strike, strike
 from epochal.sim.combat.targeting import can_harm, choose_foe, is_overkill
 from epochal.sim.kernel.access import cargo_of, find_entity, flight_of, has_bit, is_think_tick, stats_of
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import HALF_TILE, RATIO_ONE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import ActionKind, EntityKind, EventKind, Stance, Task
@@ -14,6 +13,7 @@ from epochal.sim.kernel.geometry import gap_between, gap_to, length, scale
 from epochal.sim.kernel.lifecycle import queue_removal, set_carrier
 from epochal.sim.kernel.orders import abandon_order, clear_order_queue, finish_order
 from epochal.sim.kernel.queues import queue_action
+from epochal.sim.kernel.runtime.compiler import system
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, rows_near
 from epochal.sim.kernel.tiles import clamp_to_map
 from epochal.sim.kernel.traits import PEACEFUL_STANCES, is_in

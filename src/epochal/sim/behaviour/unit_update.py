@@ -32,12 +32,12 @@ from epochal.sim.kernel.enums import (
 )
 from epochal.sim.kernel.fog import note_who_sees
 from epochal.sim.kernel.geometry import gap_to, length
-from epochal.sim.kernel.intrinsics import prefetch, prefetch_item
 from epochal.sim.kernel.move_requests import face_as_ordered, set_goal, stop_moving
 from epochal.sim.kernel.orders import abandon_order, finish_order
 from epochal.sim.kernel.queues import enqueue, queue_action
+from epochal.sim.kernel.runtime.intrinsics import prefetch, prefetch_item
+from epochal.sim.kernel.runtime.threads import parallel_system
 from epochal.sim.kernel.spatial_index import LOOK_AHEAD, bodies_of_band, entity_ahead
-from epochal.sim.kernel.threads import parallel_system
 from epochal.sim.kernel.tiles import clamp_to_map, tile_of
 from epochal.sim.kernel.traits import ABILITY_TASKS, WORK_TASKS, Trait, is_in
 from epochal.sim.kernel.world import World

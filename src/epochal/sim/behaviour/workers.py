@@ -4,9 +4,9 @@ from epochal.sim.abilities.casting import go_to_cast
 from epochal.sim.abilities.conversion import convert_as_ordered
 from epochal.sim.economy.construction import go_to_build, go_to_populate
 from epochal.sim.economy.gathering import gather
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Task
+from epochal.sim.kernel.runtime.compiler import system
 from epochal.sim.kernel.world import World
 from epochal.sim.transport.boarding import go_to_board
 

@@ -6,12 +6,13 @@ Once a second each aura renews its effect on those in its area, and then healing
 from epochal.data.objects import POWER_RECOVERY_S
 from epochal.sim.combat.cloaks import update_cloak
 from epochal.sim.kernel.access import caster_of, find_entity, has_bit, stats_of, work_of
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Layer, StatusKind
 from epochal.sim.kernel.geometry import gap_between, length
-from epochal.sim.kernel.intrinsics import prefetch
+from epochal.sim.kernel.runtime.compiler import system
+from epochal.sim.kernel.runtime.intrinsics import prefetch
+from epochal.sim.kernel.runtime.threads import parallel_system
 from epochal.sim.kernel.spatial_index import (
     FOOTPRINT_MARGIN,
     LOOK_AHEAD,
@@ -24,7 +25,6 @@ from epochal.sim.kernel.spatial_index import (
 )
 from epochal.sim.kernel.stats import AuraStats
 from epochal.sim.kernel.statuses import apply_status, status_strength
-from epochal.sim.kernel.threads import parallel_system
 from epochal.sim.kernel.tiles import is_same_landmass, tile_at
 from epochal.sim.kernel.world import CollisionBody, World
 

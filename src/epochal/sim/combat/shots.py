@@ -8,14 +8,14 @@ from epochal.sim.combat.attack import aim_at
 from epochal.sim.combat.damage import hurt, is_harmable, weapon_damage
 from epochal.sim.combat.targeting import is_overkill
 from epochal.sim.kernel.access import find_entity, flight_of, has_bit, has_trait, slot_of, stats_of
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import EVENT_SLOTS, RATIO_ONE, SHOTS_MAX
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EventKind
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import gap_to, length, scale
-from epochal.sim.kernel.intrinsics import prefetch
 from epochal.sim.kernel.lifecycle import queue_removal
+from epochal.sim.kernel.runtime.compiler import system
+from epochal.sim.kernel.runtime.intrinsics import prefetch
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, LOOK_AHEAD, bodies_near, rows_near
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.traits import Trait

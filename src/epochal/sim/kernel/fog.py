@@ -6,12 +6,12 @@ An entity's circle of vision is moved only when it changes tile, so standing sti
 import math
 
 from epochal.sim.kernel.access import has_bit, site_of, stats_of
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import GRID_TILES, HALF_TILE, NATURE, OWNERS, SLOTS, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import ActionKind, TerrainKind
-from epochal.sim.kernel.intrinsics import prefetch
 from epochal.sim.kernel.queues import queue_action
+from epochal.sim.kernel.runtime.compiler import system
+from epochal.sim.kernel.runtime.intrinsics import prefetch
 from epochal.sim.kernel.spatial_index import LOOK_AHEAD
 from epochal.sim.kernel.tiles import tile_at, tile_of
 from epochal.sim.kernel.world import World

@@ -8,11 +8,11 @@ time. `merge_buffers` then adds them row by row, so every queue has the same ord
 """
 
 from epochal.sim.kernel.access import slot_of
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import SHOTS_MAX, SLOTS
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Queue, SearchEffort
 from epochal.sim.kernel.events import emit
+from epochal.sim.kernel.runtime.compiler import system
 from epochal.sim.kernel.world import World
 
 

@@ -6,7 +6,7 @@ The index is `World.bodies`, sorted by tile, row by row. `movement/spatial_sort.
 from epochal.sim.kernel.constants import BAND_ROWS, BLOCK_TILES, BLOCKS_ACROSS, HALF_TILE, MAP_TILES_MAX, SLOTS, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Layer
-from epochal.sim.kernel.intrinsics import prefetch
+from epochal.sim.kernel.runtime.intrinsics import prefetch
 from epochal.sim.kernel.world import CollisionBody, World
 
 LOOK_AHEAD = 16

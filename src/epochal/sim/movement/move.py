@@ -1,17 +1,17 @@
 """Moves every body by one tick: its own step plus the pushes from collisions, as far as the terrain allows."""
 
 from epochal.sim.kernel.access import has_bit, stats_of
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import BAND_ROWS, HEADING_LENGTH, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EventKind, Layer, Posture, Queue, Route
 from epochal.sim.kernel.fog import move_vision
 from epochal.sim.kernel.geometry import length, scale
-from epochal.sim.kernel.intrinsics import prefetch
 from epochal.sim.kernel.move_requests import JUST_STARTED, STALLED_S_MAX, request_path
 from epochal.sim.kernel.queues import begin_buffering, enqueue, merge_buffers
+from epochal.sim.kernel.runtime.compiler import system
+from epochal.sim.kernel.runtime.intrinsics import prefetch
+from epochal.sim.kernel.runtime.threads import parallel_system
 from epochal.sim.kernel.spatial_index import band_count, bodies_of_row, entity_ahead, is_narrow
-from epochal.sim.kernel.threads import parallel_system
 from epochal.sim.kernel.tiles import clamp_to_map, is_open, tile_at
 from epochal.sim.kernel.traits import COLLIDING_LAYERS, MOVING_POSTURES, WALKING_ROUTES, is_in
 from epochal.sim.kernel.world import CollisionBody, World

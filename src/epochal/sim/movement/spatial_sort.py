@@ -17,9 +17,9 @@ from epochal.sim.kernel.constants import (
     TILE,
 )
 from epochal.sim.kernel.enums import Layer
-from epochal.sim.kernel.intrinsics import prefetch_item
+from epochal.sim.kernel.runtime.intrinsics import prefetch_item
+from epochal.sim.kernel.runtime.threads import parallel_system
 from epochal.sim.kernel.spatial_index import LOOK_AHEAD, band_count, bodies_of_row, is_narrow
-from epochal.sim.kernel.threads import parallel_system
 from epochal.sim.kernel.traits import COLLIDING_LAYERS, is_in
 from epochal.sim.kernel.world import SlotChunk, SortKey, World
 

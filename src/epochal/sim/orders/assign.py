@@ -3,13 +3,13 @@
 from epochal.sim.combat.susceptibility import is_convertible
 from epochal.sim.combat.targeting import can_harm
 from epochal.sim.kernel.access import find_entity, stats_of
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Route, Task
 from epochal.sim.kernel.geometry import length
 from epochal.sim.kernel.move_requests import request_path
 from epochal.sim.kernel.orders import give_order
+from epochal.sim.kernel.runtime.compiler import system
 from epochal.sim.kernel.tiles import can_reach
 from epochal.sim.kernel.world import World
 

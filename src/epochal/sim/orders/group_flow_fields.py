@@ -107,7 +107,7 @@ def _begin_build(state: GameState, group: int, members: Integers, player: int) -
 def _continue_build(state: GameState) -> None:
     world, task = state.world, state.world.long_search.task
     world.path_work = 0
-    if continue_flow_field(world, False):
+    if continue_flow_field(world):
         travellers = _travellers(state)
         _hand_out(state, task.group, travellers[state.column("goal_group", travellers) == task.group])
         end_pause(world)

@@ -5,11 +5,11 @@ the nearest in the region of its goal, or else in the region with the most room.
 """
 
 from epochal.sim.kernel.access import find_entity, has_trait, stats_of
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import HALF_TILE, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.footprints import footprint_of
 from epochal.sim.kernel.geometry import gap_to, squared_gap_to_square
+from epochal.sim.kernel.runtime.compiler import system
 from epochal.sim.kernel.spatial_index import rows_near
 from epochal.sim.kernel.terrain import CLEAR_BIT
 from epochal.sim.kernel.tiles import centre_x, centre_y, is_line_clear, is_open, region_of, tile_at, tile_of

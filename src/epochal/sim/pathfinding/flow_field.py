@@ -6,11 +6,11 @@ the whole width of a gap, or by another way. The march stops soon after it has r
 """
 
 from epochal.sim.kernel.access import find_entity
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import clamp, length, scale
 from epochal.sim.kernel.move_requests import end_half_side
+from epochal.sim.kernel.runtime.compiler import system
 from epochal.sim.kernel.tiles import SIDE_STEPS, centre_x, centre_y, is_open, tile_at, tile_of
 from epochal.sim.kernel.world import World
 from epochal.sim.pathfinding.bucket_queue import UNSETTLED, clear_queue, pop_tile, push_tile
@@ -50,10 +50,14 @@ def begin_flow_field(world: World, member_count: int) -> bool:
 
 
 @system
-def continue_flow_field(world: World, is_loading: bool) -> bool:
-    """Go on with the paused field, or bring that of a loaded game back to where it was."""
-    if not is_loading:
-        return _march(world, FROZEN, LONG_TILES_PER_TICK)
+def continue_flow_field(world: World) -> bool:
+    """Go on with the paused field. Returns whether it is finished."""
+    return _march(world, FROZEN, LONG_TILES_PER_TICK)
+
+
+@system
+def restore_flow_field(world: World) -> None:
+    """Bring the paused field of a loaded game back to where it was."""
     task = world.long_search.task
     _clear_march(world)
     for index in range(task.source_count):
@@ -62,7 +66,7 @@ def continue_flow_field(world: World, is_loading: bool) -> bool:
         world.bucket_queue.unreached += world.bucket_queue.crowds[tile] > 0
     tiles = task.tiles_done
     task.tiles_done = 0
-    return _march(world, FROZEN, tiles)
+    _march(world, FROZEN, tiles)
 
 
 def _clear_march(world: World) -> None:

@@ -6,11 +6,11 @@ a cheap request never waits behind an expensive one.
 """
 
 from epochal.sim.kernel.access import find_entity, slot_of
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import FLOW_FIELD_SLOTS, GRID_TILES, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Route, SearchEffort
 from epochal.sim.kernel.move_requests import has_direct_path
+from epochal.sim.kernel.runtime.compiler import system
 from epochal.sim.kernel.tiles import centre_x, centre_y, first_closed_tile, tile_at
 from epochal.sim.kernel.traits import SEARCHING_EFFORTS, is_in
 from epochal.sim.kernel.world import World

@@ -1,7 +1,7 @@
 """Labels the map's connected regions, so that comparing two labels tells whether a goal is reachable."""
 
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import GRID_TILES, STRIDE
+from epochal.sim.kernel.runtime.compiler import system
 from epochal.sim.kernel.tiles import is_open, nearest_open_tile, tile_of
 from epochal.sim.kernel.world import World
 

@@ -9,7 +9,7 @@ from epochal.sim.derived_state import refresh_derived_state, set_terrain
 from epochal.sim.kernel.constants import SLOTS
 from epochal.sim.kernel.fog import EXPLORED
 from epochal.sim.kernel.records import as_array
-from epochal.sim.pathfinding.flow_field import continue_flow_field
+from epochal.sim.pathfinding.flow_field import restore_flow_field
 from epochal.sim.pathfinding.planner import repeat_path_search
 from epochal.sim.python_state import PythonState
 from epochal.sim.snapshot.arrays import arrays_of, copy_fields, search_task_of
@@ -56,7 +56,7 @@ def _rebuild(state: GameState) -> None:
     _sum_into(state, "incoming", shots["target"], shots["expected"])
     refresh_derived_state(state)
     if world.long_search.task.group:
-        continue_flow_field(world, True)
+        restore_flow_field(world)
     elif world.long_search.task.unit:
         repeat_path_search(world)
 

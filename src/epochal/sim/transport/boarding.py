@@ -1,7 +1,6 @@
 """Boarding: passengers and their transport both go to a meeting point, where it waits until all are inside."""
 
 from epochal.sim.kernel.access import cargo_of, find_entity, flight_of, has_trait, is_think_tick, stats_of
-from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import ActionKind, EventKind, Layer, Posture, Route, Task
@@ -11,6 +10,7 @@ from epochal.sim.kernel.lifecycle import places_needed, refuel, set_carrier, set
 from epochal.sim.kernel.move_requests import follow, is_cut_off, set_goal, stop_moving
 from epochal.sim.kernel.orders import CARRIER_WAIT_TICKS, abandon_order, finish_order, suspend_orders
 from epochal.sim.kernel.queues import queue_action
+from epochal.sim.kernel.runtime.compiler import system
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.terrain import CLEAR_BIT
 from epochal.sim.kernel.tiles import is_line_clear

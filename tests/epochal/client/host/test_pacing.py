@@ -1,6 +1,6 @@
 """The host's pace: which ticks get a scene, and which an autosave."""
 
-from epochal.client.host.pacing import AUTOSAVE_DELAY_MAX_S, SCENE_DELAY_MAX_S, Pacer
+from epochal.client.host.pacing import AUTOSAVE_DELAY_MAX_S, AUTOSAVE_NOTICE_S, SCENE_DELAY_MAX_S, Pacer
 
 
 class TimedHost:
@@ -9,7 +9,7 @@ class TimedHost:
     is_running, speed = True, 1.5
 
     def __init__(self):
-        self.now_s, self.step_s, self.done = 0.0, 0.0, []
+        self.now_s, self.step_s, self.done, self.prepared_s = 0.0, 0.0, [], []
 
     def step(self):
         self.now_s += self.step_s
@@ -18,6 +18,9 @@ class TimedHost:
         self.now_s += 0.008
         self.done[-1] += "scene"
         return True
+
+    def prepare_autosave(self):
+        self.prepared_s.append(self.now_s)
 
     def begin_autosave(self):
         self.done[-1] += "save"
@@ -50,3 +53,13 @@ def test_a_game_that_is_always_slow_is_still_shown_and_saved():
 def test_an_autosave_takes_the_place_of_a_scene_in_a_quick_tick():
     done = play([0.01] * 25 + [0.03] * 10 + [0.01] * 5, autosave_every_s=1)
     assert done.index("save") == 35
+
+
+def test_the_memory_for_each_autosave_is_reserved_once_and_ahead():
+    host = TimedHost()
+    pacer = Pacer(host, lambda: host.now_s, 20)
+    for host.now_s in range(41):
+        host.done.append("")
+        pacer.report_or_save()
+    assert [second for second, done in enumerate(host.done) if done == "save"] == [20, 40]
+    assert host.prepared_s == [20 - AUTOSAVE_NOTICE_S, 40 - AUTOSAVE_NOTICE_S]

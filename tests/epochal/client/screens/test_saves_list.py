@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from client_driver import ClientDriver
 
-from epochal.client.host.save_summary import read_summary
+from epochal.client.host.saving.save_summary import read_summary
 from epochal.client.world.player_colors import PALETTES
 
 OLD_SAVE = Path(__file__).parents[2] / "match" / "format-1-town.epochal"

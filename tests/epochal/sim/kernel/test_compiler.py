@@ -11,14 +11,14 @@ PROGRAM = """
 import epochal, sys
 epochal.__path__.append(".")
 from epochal.outer import answer
-from epochal.sim.kernel.compiler import load_systems
+from epochal.sim.kernel.runtime.compiler import load_systems
 load_systems(lambda what, done, total: print(what, file=sys.stderr))
 assert answer.run is not answer.function
 print(answer(20))
 """
 OUTER = """
 from epochal.middle import double_and_add
-from epochal.sim.kernel.compiler import system
+from epochal.sim.kernel.runtime.compiler import system
 
 @system
 def answer(number: int) -> int:

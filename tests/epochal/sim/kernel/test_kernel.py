@@ -12,10 +12,10 @@ from pathlib import Path
 from games import ROOT, army_setup, start_match
 
 from epochal.sim.kernel import enums
-from epochal.sim.kernel.compiler import SYSTEMS, _callees
 from epochal.sim.kernel.constants import SLOTS, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import length
+from epochal.sim.kernel.runtime.compiler import SYSTEMS, _callees
 
 
 def test_an_id_is_not_used_again():

@@ -9,10 +9,10 @@ from games import start_match
 from epochal.bench import workloads
 from epochal.data.errors import GameError
 from epochal.sim.behaviour.unit_update import update_units
-from epochal.sim.kernel import threads
 from epochal.sim.kernel.constants import ENTRIES_PER_BODY, TILE
 from epochal.sim.kernel.records import as_array
-from epochal.sim.kernel.threads import POOL, default_thread_count
+from epochal.sim.kernel.runtime import threads
+from epochal.sim.kernel.runtime.threads import POOL, default_thread_count
 
 
 def events_and_hash(workload, ticks):

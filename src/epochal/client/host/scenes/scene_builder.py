@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.client.common.record_arrays import concatenate_records
-from epochal.client.host.motion import Motion
-from epochal.client.host.poses import join_walls, open_gates, scene_entities
-from epochal.client.host.powers import PowerReader
-from epochal.client.host.shots import ShotReader
+from epochal.client.host.scenes.motion import Motion
+from epochal.client.host.scenes.poses import join_walls, open_gates, scene_entities
+from epochal.client.host.scenes.powers import PowerReader
+from epochal.client.host.scenes.shots import ShotReader
 from epochal.client.world.effects import Condition
 from epochal.client.world.scene import (
     EXPLORED,

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.client.common.record_arrays import concatenate_records
-from epochal.client.host.motion import Motion
-from epochal.client.host.poses import scene_entities
+from epochal.client.host.scenes.motion import Motion
+from epochal.client.host.scenes.poses import scene_entities
 from epochal.client.world.effects import (
     CRATER_HEIGHT,
     EFFECT,

@@ -30,8 +30,8 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from epochal.data.errors import GameError
-from epochal.sim.kernel.cores import usable_cores
-from epochal.sim.kernel.intrinsics import INTRINSICS, index_without_wrapping
+from epochal.sim.kernel.runtime.cores import usable_cores
+from epochal.sim.kernel.runtime.intrinsics import INTRINSICS, index_without_wrapping
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from epochal.client.host.motion import Motion
-from epochal.client.host.poses import scene_entities
+from epochal.client.host.scenes.motion import Motion
+from epochal.client.host.scenes.poses import scene_entities
 from epochal.client.world.scene import CRASH_S, SHOT, SINKING_S, EntityAction, Impact, Medium, ShotKind
 from epochal.data.objects import ObjectType, Unit
 from epochal.sim.kernel.constants import SLOTS, TICKS_PER_S, TILE

@@ -15,10 +15,10 @@ from threading import Event, Thread
 from types import FunctionType
 
 from epochal.data.errors import GameError
-from epochal.sim.kernel.compiler import SYSTEMS, System
-from epochal.sim.kernel.cores import usable_cores
-from epochal.sim.kernel.intrinsics import AtomicCounter, atomic_load, fetch_increment
 from epochal.sim.kernel.records import ArgumentRecord, Flag, Int64, record
+from epochal.sim.kernel.runtime.compiler import SYSTEMS, System
+from epochal.sim.kernel.runtime.cores import usable_cores
+from epochal.sim.kernel.runtime.intrinsics import AtomicCounter, atomic_load, fetch_increment
 from epochal.sim.kernel.world import World
 
 THREADS_MAX = 64
@@ -66,7 +66,6 @@ class ParallelSystem(System[[World, Job, int], bool]):
         function = FunctionType(code, globals() | {"work": do_part})
         function.__module__, function.__annotations__ = do_part.__module__, _take_parts.__annotations__
         super().__init__(function)
-        self.do_part = do_part
 
     def run_parts(self, world: World, part_count: int) -> None:
         job = Job(part_count, POOL.is_checking)

@@ -1,0 +1,1 @@
+"""What the client adds to a save, and where its saves are kept."""

@@ -1,0 +1,1 @@
+"""Builds the scenes that the window draws, and sends them to it."""

@@ -1,0 +1,1 @@
+"""The kinds of game that the menu starts, and their settings."""
