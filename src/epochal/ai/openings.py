@@ -1,6 +1,5 @@
 """The opening: chosen by the seed, and changed by what is scouted."""
 
-from epochal.ai.scouting import enemy_capitals
 from epochal.ai.turn import Turn
 
 EARLY_ARMY = 3
@@ -19,7 +18,7 @@ def update_opening(turn: Turn) -> None:
         notes.opening = "balanced"
     elif soldiers >= EARLY_ARMY and soldiers > len(turn.soldiers):
         notes.opening = "defence"
-    elif soldiers < EARLY_ARMY and catalogue.advances[turn.enemies["type"]].sum() > len(enemy_capitals(turn)):
+    elif soldiers < EARLY_ARMY and catalogue.advances[turn.enemies["type"]].sum() > len(turn.enemy_capitals):
         notes.opening = "rush"
     elif soldiers < EARLY_ARMY and (
         len(turn.enemy_towers) >= FORTIFIED_TOWERS or catalogue.is_wall[turn.enemies["type"]].any()

@@ -17,7 +17,6 @@ from epochal.ai.geometry import (
     distances,
     goals_of,
     marked_tiles,
-    middle,
     points_between,
     position_of,
     towards,
@@ -34,20 +33,6 @@ from epochal.sim.kernel.enums import EntityKind, Stance, Task
 from epochal.sim.kernel.traits import are_in
 from epochal.sim.maps.grids import FULL, blur, label_components
 from epochal.sim.maps.start_positions import neighbours_on_ring
-
-
-def enemy_capitals(turn: Turn) -> list[Position]:
-    """For each enemy whose buildings it has seen, the position of the most important of them; nearest first."""
-    buildings = turn.enemies.compress(turn.enemies["kind"] == EntityKind.BUILDING)
-    # What an enemy builds in this player's town does not tell where its own is.
-    is_far = distances(buildings, turn.home) > turn.ai.fighting.town_tiles
-    buildings = buildings.compress(is_far | turn.catalogue.advances[buildings["type"]])
-    ranks = turn.catalogue.advances.astype(np.int64) + ~turn.catalogue.is_wall
-    capitals = []
-    for player in sorted(set(buildings["player"].tolist())):
-        own = buildings.compress(buildings["player"] == player)
-        capitals.append(middle(own.compress(ranks[own["type"]] == ranks[own["type"]].max())))
-    return sorted(capitals, key=lambda position: distance(position, turn.home))
 
 
 def likely_starts(turn: Turn) -> list[Position]:
@@ -69,7 +54,7 @@ def is_enemy_homeless(turn: Turn) -> bool:
 def enemy_direction(turn: Turn) -> Position:
     """Where the enemy to attack is. Allies share their sight, so each picks the same: that nearest to their towns."""
     width, height = turn.view.size
-    known = enemy_capitals(turn) or likely_starts(turn)
+    known = turn.enemy_capitals or likely_starts(turn)
     if len(known) > 1 and len(allied := turn.of(turn.allied, turn.catalogue.advances)):
         towns = joined(allied, turn.of(turn.towns, turn.catalogue.advances))
         return min(known, key=lambda each: (int(distances(towns, each).sum()), each))
@@ -211,7 +196,7 @@ def _spying_goal(turn: Turn, start: Position) -> Position | None:
     """The nearest enemy's capital, if it is time to see what it trains. Exploring for a wall comes first."""
     if _is_kept_from_a_resource(turn):
         return None
-    if not (capitals := enemy_capitals(turn)) or (turn.notes.survey_tick is not None and not turn.notes.surveyed):
+    if not (capitals := turn.enemy_capitals) or (turn.notes.survey_tick is not None and not turn.notes.surveyed):
         return None
     cell = capitals[0][1] // CELL_TILES, capitals[0][0] // CELL_TILES
     is_due = turn.seconds_since(int(turn.memory.seen_ticks[cell])) >= turn.ai.scouting.spy_s
@@ -248,15 +233,11 @@ def _filter_by_priority(turn: Turn, positions: Records, *, is_last_try: bool) ->
         return near, 0 * near["x"]
     if _is_kept_from_a_resource(turn):
         return positions, 2 * 100 * distances(positions, turn.home)
-    if (
-        turn.view.has_enemies
-        and not (enemy_capitals(turn) or notes.scouts_lost_at)
-        and (guesses := likely_starts(turn))
-    ):
+    if turn.view.has_enemies and not (turn.enemy_capitals or notes.scouts_lost_at) and (guesses := likely_starts(turn)):
         return positions, settings.pull_percent * distances(positions, guesses[0])
     if not notes.surveyed:
         near = within(positions, turn.home, turn.ai.walls.reach_tiles)
-        for capital in enemy_capitals(turn):
+        for capital in turn.enemy_capitals:
             near = near.compress(
                 100 * distances(near, capital) > distance(capital, turn.home) * turn.ai.walls.enemy_percent
             )

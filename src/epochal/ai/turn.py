@@ -11,9 +11,11 @@ from epochal.ai.catalogue import TypeCatalogue
 from epochal.ai.geometry import (
     Position,
     Records,
+    distance,
     distances,
     goals_of,
     mark_disc,
+    middle,
     nearest,
     on_map,
     points_between,
@@ -295,6 +297,20 @@ class Turn:
         self.taken += ids(citizens)
         self._is_free &= ~is_in(self.citizens["id"], citizens["id"])
         return citizens
+
+    @cached_property
+    def enemy_capitals(self) -> list[Position]:
+        """For each enemy whose buildings it has seen, the position of the most important of them; nearest first."""
+        buildings = self.enemies.compress(self.enemies["kind"] == EntityKind.BUILDING)
+        # What an enemy builds in this player's town does not tell where its own is.
+        is_far = distances(buildings, self.home) > self.ai.fighting.town_tiles
+        buildings = buildings.compress(is_far | self.catalogue.advances[buildings["type"]])
+        ranks = self.catalogue.advances.astype(np.int64) + ~self.catalogue.is_wall
+        capitals = []
+        for player in sorted(set(buildings["player"].tolist())):
+            own = buildings.compress(buildings["player"] == player)
+            capitals.append(middle(own.compress(ranks[own["type"]] == ranks[own["type"]].max())))
+        return sorted(capitals, key=lambda position: distance(position, self.home))
 
     def take_nearest(self, position: Position, count: int) -> Records:
         free = self.free_citizens

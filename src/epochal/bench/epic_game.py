@@ -10,7 +10,7 @@ from epochal.bench.timed_runs import Figures, summarise, time_ms, units_alive
 from epochal.client.host.game import HostedGame
 from epochal.client.host.host import GameHost
 from epochal.client.host.messages import HostMessage, HostRequest, SceneReceived
-from epochal.client.host.pacing import Pacer
+from epochal.client.host.pacing import Pacer, freeze_long_lived_objects
 from epochal.client.host.saving.saved_client_data import ClientSaveState
 from epochal.client.host.scenes.scene_transfer import SceneCompleter, SceneTrimmer
 from epochal.client.host.setups.skirmish_settings import Skirmish, upgrades_up_to
@@ -71,6 +71,7 @@ def time_hosted(match: Match, ticks: int = TIMED_MINUTES * MINUTE_TICKS) -> Figu
         connection = _PickledConnection(Path(folder))
         host = connection.host
         host.open_game(HostedGame.resumed(match, ClientSaveState(1, is_revealed=True)))
+        freeze_long_lived_objects()
         frame_ms = frames.frame_ms_over_armies(connection, host)
 
         # The clock jumps over the time that the host would sleep.

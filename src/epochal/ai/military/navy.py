@@ -9,7 +9,7 @@ from epochal.ai.geometry import Records, goals_of, middle, nearest, position_of,
 from epochal.ai.ground import GroundKind
 from epochal.ai.military.battle.contact import covering
 from epochal.ai.production import owned_count
-from epochal.ai.scouting import enemy_capitals, likely_starts
+from epochal.ai.scouting import likely_starts
 from epochal.ai.turn import TOWER_MARGIN_TILES, Turn, ids, is_in, joined
 from epochal.sim.commands.schema import SimpleCommand
 from epochal.sim.kernel.constants import RATIO_ONE
@@ -75,7 +75,7 @@ def _soldiers_on_home_land(turn: Turn) -> int:
 
 
 def _may_walk_to_enemy(turn: Turn) -> bool:
-    goals = enemy_capitals(turn) or likely_starts(turn)
+    goals = turn.enemy_capitals or likely_starts(turn)
     return any(turn.may_walk(turn.home, each) for each in goals) if goals else not turn.notes.is_cut_off
 
 

@@ -1,5 +1,6 @@
 """Decides when the host steps, sends a scene and autosaves, so that no tick has to do all three at their slowest."""
 
+import gc
 import time
 from collections.abc import Callable
 
@@ -16,6 +17,14 @@ AUTOSAVE_DELAY_MAX_S = 2
 AUTOSAVE_NOTICE_S = 5
 SPARE_SHARE = 0.8
 """A tick's work is planned to take at most this share of its time."""
+QUICKER_SHARE = 0.75
+
+
+def freeze_long_lived_objects() -> None:
+    """Call this when a game has opened. A full garbage collection would otherwise hold up a tick by 50 to 100 ms."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 class Pacer:
@@ -27,6 +36,8 @@ class Pacer:
         self._host, self._clock, self._autosave_every_s = host, clock, autosave_every_s
         self._due_s = self._reported_s = self._saved_s = clock()
         self._report_took_s = 0.0
+        self._left_out_step_s = 0.0
+        """The time of the last tick, if its scene was left out."""
         self._is_autosave_prepared = False
 
     @property
@@ -43,7 +54,12 @@ class Pacer:
         started_s, period_s = self._clock(), 1 / (TICKS_PER_S * (self._host.speed or 1))
         self._due_s = max(self._due_s, started_s - LAG_MAX_S) + period_s
         self._host.step()
-        is_slow = self._clock() - started_s + self._report_took_s > SPARE_SHARE * period_s
+        step_s = self._clock() - started_s
+        # A scene that has waited takes the first quicker tick, or it would at last be forced into a slower one.
+        is_slow = (
+            step_s + self._report_took_s > SPARE_SHARE * period_s and step_s >= QUICKER_SHARE * self._left_out_step_s
+        )
+        self._left_out_step_s = step_s * is_slow
         self.report_or_save(is_slow=is_slow and self._host.is_running)
 
     def report_or_save(self, *, is_slow: bool = False) -> None:

@@ -18,7 +18,7 @@ from epochal.client.host.messages import (
     LoadingProgress,
     SimulationReady,
 )
-from epochal.client.host.pacing import Pacer
+from epochal.client.host.pacing import Pacer, freeze_long_lived_objects
 from epochal.client.host.scenes.scene_transfer import SceneTrimmer
 from epochal.data.errors import GameError
 from epochal.match.match import load_compiled_systems
@@ -64,5 +64,9 @@ def _run_loop(host: GameHost, requests: "Queue[HostRequest | None]") -> None:
                 return
             if not host.is_running:
                 pacer.restart()
+            game_before = host.game
             host.handle(request)
+            if host.game is not game_before:
+                del game_before
+                freeze_long_lived_objects()
         pacer.report_or_save(is_slow=host.is_running and not pacer.wait_s)

@@ -44,6 +44,10 @@ def test_the_scene_of_a_slow_tick_waits_for_the_next():
     assert play([0.01] * 5 + [0.025, 0.01])[-3:] == ["scene", "", "scene"]
 
 
+def test_a_scene_that_has_waited_takes_the_quicker_of_two_slow_ticks():
+    assert play([0.01] * 5 + [0.03, 0.02] * 6)[5:] == ["", "scene"] * 6
+
+
 def test_a_game_that_is_always_slow_is_still_shown_and_saved():
     done = play([0.05] * 100, autosave_every_s=1)
     assert done.count("scene") >= 100 * 0.05 / (2 * SCENE_DELAY_MAX_S)

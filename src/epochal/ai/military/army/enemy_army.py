@@ -2,7 +2,7 @@
 
 from epochal.ai.geometry import Records, nearest, within
 from epochal.ai.military.battle.contact import without_harmless_aircraft
-from epochal.ai.scouting import enemy_capitals, enemy_direction, is_enemy_homeless
+from epochal.ai.scouting import enemy_direction, is_enemy_homeless
 from epochal.ai.turn import Turn, is_in
 from epochal.sim.kernel.constants import INT32_MAX, TICKS_PER_S
 from epochal.sim.kernel.enums import EntityRole
@@ -82,4 +82,4 @@ def _looks_unarmed(turn: Turn) -> bool:
 def _is_at_enemy_town(turn: Turn) -> bool:
     """Whether its soldiers are where any army of the enemy's would soon come out to meet them."""
     tiles = turn.ai.fighting.town_tiles
-    return any(len(within(turn.soldiers, capital, tiles)) for capital in enemy_capitals(turn))
+    return any(len(within(turn.soldiers, capital, tiles)) for capital in turn.enemy_capitals)

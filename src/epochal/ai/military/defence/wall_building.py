@@ -9,7 +9,7 @@ from epochal.ai.geometry import Position, as_records, distance, distances, posit
 from epochal.ai.ground import GroundKind
 from epochal.ai.military.defence.wall_planning import gate_run, review_wall
 from epochal.ai.production import is_advancing
-from epochal.ai.scouting import enemy_capitals, likely_starts
+from epochal.ai.scouting import likely_starts
 from epochal.ai.turn import Turn
 from epochal.sim.kernel.enums import EntityRole, Task
 
@@ -27,7 +27,7 @@ def plan_wall(turn: Turn) -> None:
     notes.wall = [(x, y) for x, y in notes.wall if turn.memory.ground[y, x] == GroundKind.OPEN]
     if not any(turn.memory.reach[y, x] for x, y in notes.wall):
         notes.wall = []
-    if notes.surveyed and turn.is_due(settings.review_s) and (capitals := enemy_capitals(turn) or likely_starts(turn)):
+    if notes.surveyed and turn.is_due(settings.review_s) and (capitals := turn.enemy_capitals or likely_starts(turn)):
         review_wall(turn, capitals)
 
 

@@ -25,7 +25,7 @@ from epochal.ai.military.battle.sieges import bombard, leave_towers, outranging
 from epochal.ai.military.offence.landings import begin_crossing, update_crossing
 from epochal.ai.military.offence.targets import best_target, is_worth_bombarding, known_targets, outskirts, within_means
 from epochal.ai.military.waves import members
-from epochal.ai.scouting import enemy_capitals, likely_starts, stalest_position
+from epochal.ai.scouting import likely_starts, stalest_position
 from epochal.ai.turn import Turn, crowd_tiles, ids, is_in, joined, without
 from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.kernel.enums import Task
@@ -149,7 +149,7 @@ def _give_orders(turn: Turn, wave: AttackWave, army: Records) -> None:
 def _goal_without_target(turn: Turn, wave: AttackWave, army: Records, known: Records) -> Position | None:
     """Where the enemy may have started or, if towers guard all that is known of it, the land round them."""
     if (
-        not enemy_capitals(turn)
+        not turn.enemy_capitals
         and (starts := likely_starts(turn))
         and len(within_means(turn, army, as_records(starts[:1])))
     ):

@@ -52,7 +52,7 @@ class SceneBuilder:
         self._row_of_slot = np.zeros(SLOTS, np.int32)
         self._fog_tick = self._tick
         self._fog = self._read_fog()
-        self._standing_sites = self._read_sites()
+        self._standing_sites = self._read_sites(np.zeros(0, SCENE_ENTITY))
         self._sites = concatenate_records(self._standing_sites, remembered_sites)
         self._map_version = state.counters.map_version
 
@@ -146,7 +146,7 @@ class SceneBuilder:
             self._fog = now
         standing = self._standing_sites
         if has_explored or counters.map_version != self._map_version:
-            self._map_version, standing = counters.map_version, self._read_sites()
+            self._map_version, standing = counters.map_version, self._read_sites(standing)
         self._update_sites(standing)
 
     def _update_sites(self, standing: Columns) -> None:
@@ -155,7 +155,7 @@ class SceneBuilder:
         has_changed = standing is not before and not np.array_equal(standing["id"], before["id"])
         if has_changed:
             ids = before["id"]
-            gone = np.concatenate([gone, before[self._state.entities["id"][ids % SLOTS] != ids]])
+            gone = concatenate_records(gone, before.compress(self._state.entities["id"][ids % SLOTS] != ids))
             self._standing_sites = standing
         self.remembered_sites = gone[~self._is_in_sight(gone)]
         if has_changed or len(self.remembered_sites) != len(gone):
@@ -168,11 +168,20 @@ class SceneBuilder:
         shades = np.array([UNEXPLORED, EXPLORED, IN_SIGHT], np.uint8)
         return np.asarray(shades[self._visibility.tiles_explored().view(np.uint8) + self._visibility.tiles_in_sight()])
 
-    def _read_sites(self) -> Columns:
+    def _read_sites(self, before: Columns) -> Columns:
+        """A site's record never changes, so those of `before` are used again. A large map has 60,000 trees."""
         state = self._state
-        slots = state.grid(state.world.occupant)[self._fog != UNEXPLORED] % SLOTS
-        slots = slots[slots != 0]
-        return scene_entities(state, state.entities.take(slots[state.entities["kind"][slots] == EntityKind.SITE]))
+        ids = state.grid(state.world.occupant)[self._fog != UNEXPLORED]
+        ids = ids[ids != 0]
+        ids = ids[state.entities["kind"][ids % SLOTS] == EntityKind.SITE.value]
+        if not len(before):
+            return scene_entities(state, state.entities.take(ids % SLOTS))
+        row_of_slot = np.zeros(state.counters.slots_used + 1, np.int32)
+        row_of_slot[before["id"] % SLOTS] = np.arange(len(before))
+        sites = before.take(row_of_slot[ids % SLOTS])
+        is_new = sites["id"] != ids
+        sites[is_new] = scene_entities(state, state.entities.take(ids[is_new] % SLOTS))
+        return sites
 
 
 def _land_of(state: GameState) -> Land:
