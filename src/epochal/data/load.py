@@ -1,12 +1,12 @@
 """Builds the rules in layers: the published tables, the assumptions, the measurements, a tuning, then overrides."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+import tomli
 from pydantic import ValidationError
 
 from epochal.data.errors import GameError, inside
@@ -120,7 +120,7 @@ def _base_rules() -> GameRules:
 
 def _read(file: Path) -> Tree:
     try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        return tomli.loads(file.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise RulesFileError(f"{file}: {error}") from None
 

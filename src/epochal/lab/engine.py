@@ -43,4 +43,4 @@ class EpochalEngine:
     def prepare(self, report: ReportProgress) -> None:
         from epochal.match.match import load_compiled_systems
 
-        load_compiled_systems(report, threads=1)
+        load_compiled_systems(report, threads=1, lazily=True)

@@ -24,13 +24,13 @@ SIMULATION_VERSION = 2
 """It goes up with each release in which the same commands give another game."""
 
 
-def load_compiled_systems(report: ReportProgress | None = None, *, threads: int = 0) -> None:
+def load_compiled_systems(report: ReportProgress | None = None, *, threads: int = 0, lazily: bool = False) -> None:
     """Load the compiled simulation, compiling it if necessary. Until this is called, a match runs as plain Python.
 
     Large games then run on this many `threads`. Without it, an earlier choice stands, or else the default.
     """
     POOL.thread_count = threads or POOL.thread_count or default_thread_count()
-    load_systems(report, "epochal.match.compile_helper")
+    load_systems(report, "epochal.match.compile_helper", lazily=lazily)
     # NumPy's `unique` imports this on first use, which would make one tick slow.
     import_module("numpy.ma")
 

@@ -12,7 +12,7 @@ import epochal, sys
 epochal.__path__.append(".")
 from epochal.outer import answer
 from epochal.sim.kernel.runtime.compiler import load_systems
-load_systems(lambda what, done, total: print(what, file=sys.stderr))
+load_systems(lambda what, done, total: print(what, file=sys.stderr), lazily="lazily" in sys.argv)
 assert answer.run is not answer.function
 print(answer(20))
 """
@@ -37,10 +37,10 @@ def answer(tmp_path):
     for name, source in {"outer": OUTER, "middle": MIDDLE, "inner": "ADDED = 1"}.items():
         (tmp_path / f"{name}.py").write_text(source)
 
-    def run(cache=tmp_path / "cache", folder=tmp_path):
+    def run(cache=tmp_path / "cache", folder=tmp_path, how="at once"):
         environment = os.environ | {"EPOCHAL_CACHE": str(cache)}
         done = subprocess.run(
-            [sys.executable, "-B", "-c", PROGRAM], cwd=folder, env=environment, capture_output=True, text=True
+            [sys.executable, "-B", "-c", PROGRAM, how], cwd=folder, env=environment, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
         return int(done.stdout), "Compiling" in done.stderr
@@ -67,14 +67,17 @@ def test_another_checkout_shares_the_compile(answer, tmp_path):
     assert answer(folder=other) == (41, False)
 
 
-@pytest.mark.parametrize("damage", [os.remove, lambda path: path.write_bytes(b"rubbish")])
-def test_a_cache_that_was_cleaned_or_damaged_is_made_again(answer, tmp_path, damage):
-    answer()
+@pytest.mark.parametrize(
+    ("damage", "how"),
+    [(os.remove, "at once"), *((lambda path: path.write_bytes(b"rubbish"), how) for how in ("at once", "lazily"))],
+)
+def test_a_cache_that_was_cleaned_or_damaged_is_made_again(answer, tmp_path, damage, how):
+    answer(how=how)
     files = list((tmp_path / "cache").rglob("*.nb?"))
     assert files
     for file in files:
         damage(file)
-    assert answer()[0] == 41
+    assert answer(how=how)[0] == 41
     shutil.rmtree(tmp_path / "cache")
     assert answer() == (41, True)
 

@@ -75,17 +75,39 @@ def system(function: Callable[Parameters, Result]) -> System[Parameters, Result]
     return made
 
 
-def load_systems(report: ReportProgress | None = None, helper_module: str | None = None) -> None:
+def load_systems(
+    report: ReportProgress | None = None, helper_module: str | None = None, *, lazily: bool = False
+) -> None:
     """Load every system that has been imported, compiling those that the cache lacks.
 
-    The other cores share that work by running `helper_module`, which must call `help_compile`.
+    The other cores share that work by running `helper_module`, which must call `help_compile`. `lazily` loads each
+    cached system when it is first run, which spares a short game most of them, and holds up that tick by a few ms.
     """
     import numba
 
     waiting = [each for each in SYSTEMS if each.run is each.function and not numba.config.DISABLE_JIT]
-    missing = [each for each in waiting if not _load_cached(each)]
-    if not missing:
-        return
+    missing = [each for each in waiting if not ((lazily and _defer(each)) or _load_cached(each))]
+    if missing:
+        _compile_with_helpers(missing, report, helper_module)
+
+
+def _defer(each: System[..., Any]) -> bool:
+    """Have a cached system loaded when it is first run. Not one that several threads could come to at once."""
+
+    def load_and_run(*arguments: Any) -> Any:
+        if not _load_cached(each):
+            _compile_with_helpers([each], None, None)
+        return each.run(*arguments)
+
+    if each.releases_lock or not _done_marker(each).is_file():
+        return False
+    each.run = load_and_run
+    return True
+
+
+def _compile_with_helpers(
+    missing: list[System[..., Any]], report: ReportProgress | None, helper_module: str | None
+) -> None:
     try:
         cache_folder().mkdir(parents=True, exist_ok=True)
         with _helper_processes(helper_module, len(missing) - 1):
@@ -249,7 +271,11 @@ def _cache_files(each: System[..., Any]) -> list[Path]:
 
 
 def _digest_of_cache(each: System[..., Any]) -> bytes:
-    return hashlib.sha256(b"".join(file.read_bytes() for file in _cache_files(each))).digest()
+    digests = b""
+    for path in _cache_files(each):
+        with path.open("rb") as file:
+            digests += hashlib.file_digest(file, "sha256").digest()
+    return digests
 
 
 def _cached_source(each: System[..., Any]) -> Path:
