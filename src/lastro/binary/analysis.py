@@ -10,8 +10,9 @@ from typing import TypeVar
 
 from lastro.binary import stages
 from lastro.binary.cache import Database, open_stage
+from lastro.binary.data_types import TypeLayout
 from lastro.binary.image import FILE_BYTES_MAX, Image
-from lastro.binary.labels import read_labels
+from lastro.binary.labels import Labels, labels_path, read_labels
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.file_reading import unreadable_error
 from lastro.core.names import quote
@@ -57,9 +58,14 @@ class Binary:
         return stages.read_image(self.structure, without_bytes=True)
 
     @cached_property
-    def labels(self) -> dict[int, str]:
-        """The names that the user has given to addresses."""
+    def labels(self) -> Labels:
+        """The user's names, types and comments."""
         return read_labels(self.sha256)
+
+    @cached_property
+    def types(self) -> TypeLayout:
+        with in_file(labels_path(self.sha256)):
+            return self.labels.layout(self.outline.pointer_bytes)
 
     def _stage(self, name: str, fill: Callable[[Database], None]) -> Database:
         try:

@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from sqlite3 import Row
 
 from lastro.binary.analysis import Binary
+from lastro.binary.data_types import DataType
 from lastro.binary.demangling import demangled
-from lastro.binary.labels import GENERATED_NAME
+from lastro.binary.labels import GENERATED_NAME, LABEL_CHARACTERS_MAX, Label
 from lastro.core.errors import BadInputError
-from lastro.core.names import quote, suggest
+from lastro.core.names import nearest, quote
 
 QUOTED_CHARACTERS_MAX = 60
 DEMANGLED_NAME_CHARACTERS_MIN = 4
-LABEL_REACH_BYTES = 0x1000
-"""A data address up to this far after a label is shown as the label plus an offset."""
 _SLOTS_POINTING_TO = """
 SELECT classes.name AS class, vtables.address AS vtable, vtables.offset, vtables.base, number AS slot, kind, function
 FROM slots JOIN vtables ON vtables.address = slots.vtable JOIN classes ON classes.address = vtables.class
@@ -72,7 +71,36 @@ class Symbols:
         """The user's label for an address, or else its name as an import or export."""
         image = self._binary.outline
         mangled = image.imports.get(address) or next(iter(image.exports.get(address, ())), None)
-        return self._binary.labels.get(address) or (mangled and demangled(mangled))
+        return self.label(address).name or (mangled and demangled(mangled))
+
+    def label(self, address: int) -> Label:
+        return self._binary.labels.by_address.get(address) or Label()
+
+    @cached_property
+    def _extents(self) -> list[tuple[int, int]]:
+        """The size and start of each label that has a size or a type, the smallest first."""
+        labels = self._binary.labels.by_address.items()
+        sizes = ((self._binary.types.size(each.type) if each.type else each.size, at) for at, each in labels)
+        return sorted((size, at) for size, at in sizes if size)
+
+    def variable_at(self, address: int) -> int | None:
+        """The start of the smallest of the user's variables that contains the address.
+
+        A name with no size or type covers only its own address, since the next byte may be another variable.
+        """
+        return next((start for size, start in self._extents if start <= address < start + size), None)
+
+    def variable_name(self, start: int) -> str:
+        return self.known_name(start) or data_name(start)
+
+    def part_at(self, address: int) -> tuple[str, DataType | None, int] | None:
+        """The innermost part of a variable at an address: its name, such as `players[3].hp`, its type and the rest."""
+        if (start := self.variable_at(address)) is None:
+            return None
+        if kind := self.label(start).type:
+            path, kind, rest = self._binary.types.locate(kind, address - start)
+            return self.variable_name(start) + path, kind, rest
+        return self.variable_name(start), None, address - start
 
     def function_name(self, function: Row) -> str:
         start, target = function["start"], function["thunk_to"]
@@ -89,6 +117,8 @@ class Symbols:
     def _name(self, address: int) -> str | None:
         if name := self.known_name(address):
             return name
+        if part := self.part_at(address):
+            return _with_offset(part[0], part[2])
         if function := self.function_at(address):
             start = function["start"]
             return (
@@ -104,8 +134,12 @@ class Symbols:
             return f"type record of {class_row[0]}"
         if string := self.string_at(address):
             return _with_offset(quoted(string["text"]), address - string["address"])
-        near = [each for each in self._binary.labels if each < address < each + LABEL_REACH_BYTES]
-        return _with_offset(self._binary.labels[max(near)], address - max(near)) if near else None
+        return None
+
+
+def data_name(address: int) -> str:
+    """Keeps the `0x`, since bare digits that are copied from it could be read as decimal."""
+    return f"data_{address:#x}"
 
 
 def vtable_name(class_name: str, offset: int) -> str:
@@ -145,7 +179,8 @@ def resolve(binary: Binary, text: str, *, is_end: bool = False) -> int:
     if inside:
         raise BadInputError(f"{quote(text)} could be {' or '.join(map(hex, inside[:8]))}; give one of those")
     if not candidates:
-        remedy = suggest(head, list(binary.labels.values())) if binary.labels else "give a number such as 0x401000"
+        names = [*binary.labels.names.values(), *image.imports.values()]
+        remedy = f"did you mean {near!r}?" if (near := nearest(head, names)) else "give a number such as 0x401000"
         raise BadInputError(f"{quote(head)} is neither an address nor a known name; {remedy}")
     if is_end and max(candidates) > image.sections[0].address and len(candidates) == 1:
         return min(candidates.pop(), image.sections[-1].end)
@@ -166,9 +201,21 @@ def _numbers(text: str) -> set[int]:
     return {int(digits, 16), *([int(digits)] if may_be_decimal else [])}
 
 
+def part_named(binary: Binary, name: str) -> tuple[int, DataType] | None:
+    """The address and type of a typed variable, or of a part of one such as `players[3].hp`."""
+    found = re.fullmatch(r"(.+?)((?:\[\w+\]|\.\w+)*)", name[: 4 * LABEL_CHARACTERS_MAX])
+    for start, label in binary.labels.by_address.items():
+        if found and label.type and found[1] == (label.name or data_name(start)):
+            offset, kind = binary.types.follow(label.type, found[2])
+            return start + offset, kind
+    return None
+
+
 def _addresses_named(binary: Binary, name: str) -> Iterator[int]:
-    if labelled := [address for address, label in binary.labels.items() if label == name]:
+    if labelled := [address for address, label in binary.labels.names.items() if label == name]:
         yield from labelled
+    elif part := part_named(binary, name):
+        yield part[0]
     elif (found := GENERATED_NAME.fullmatch(name)) and found["start"]:
         yield int(found["start"], 16)
     elif found:

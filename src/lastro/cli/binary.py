@@ -97,7 +97,11 @@ def _print_result(opened: Binary, answer: QueryResult, paging: list[str], *, as_
     from lastro.binary.evidence import evidence
 
     command, warnings = click.get_current_context().command.name or "", opened.outline.warnings
-    cited = {} if command in ("name", "export") else {"evidence": evidence(opened, command, [*paging, *answer.words])}
+    cited = (
+        {}
+        if command in ("name", "struct", "export")
+        else {"evidence": evidence(opened, command, [*paging, *answer.words])}
+    )
     warn(warnings)
     if as_json:
         # On one line, since indenting every slot of a large library would take longer than finding them.
@@ -214,21 +218,61 @@ def messages(
     return messages(opened, page, pattern, base, slot, id_slot, out)
 
 
-@Offer(catalogue.BINARY, "name")
-@_query(None)
+@_offer_paged("name")
+@_query(200)
 @click.argument("address", type=NUMBER_OR_TEXT, required=False, help=_ADDRESS_HELP)
 @click.argument("label", required=False, help="The name to give it.")
-@click.option("--remove", is_flag=True, help="Remove the address's name.")
-def name(opened: Binary, address: str | None, label: str | None, remove: bool) -> QueryResult:
-    """Name an address. The workspace keeps the name, by the file's hash. With no address, list the names."""
+@click.option("--size", type=NUMBER_OR_TEXT, metavar="BYTES", help="The size of data that has no type.")
+@click.option("--type", metavar="TYPE", help="The type of data, such as i32, f32[3], Player* or Player[16].")
+@click.option("--signature", metavar="TEXT", help="A function's, such as 'i32 thiscall (Unit* this, f32 damage)'.")
+@click.option("--comment", metavar="TEXT", help="A comment, which disasm and decompile show.")
+@click.option("--remove", is_flag=True, help="Remove the address's name, with all that was said of it.")
+def name(
+    opened: Binary, page: ResultPage, address: str | None, label: str | None, remove: bool, **details: str | None
+) -> QueryResult:
+    """Name or describe an address, or list the names.
+
+    The workspace keeps them, by the file's hash. What you leave out stays as it is, and an empty value is cleared.
+    """
     from lastro.binary.queries.names import give_name, list_names
     from lastro.binary.symbols import resolve
 
-    if address is None and not remove:
-        return list_names(opened)
-    if address is None or (label is None) != remove:
-        raise click.UsageError("give an ADDRESS, and either a LABEL or --remove")
-    return give_name(opened, resolve(opened, address), label)
+    given = {key: value for key, value in {"name": label, **details}.items() if value is not None}
+    if address is None and not (remove or given):
+        return list_names(opened, page)
+    if address is None or bool(given) == remove:
+        raise click.UsageError("give an ADDRESS, and either --remove, or a LABEL or what else to say of it")
+    return give_name(opened, resolve(opened, address), given or None)
+
+
+@_offer_paged("struct")
+@_query(20)
+@click.argument("structure", required=False, help="The structure's name.")
+@click.argument(
+    "fields",
+    nargs=-1,
+    help="Each is NAME:TYPE@OFFSET, or NAME:TYPE to follow the one before. It replaces a field of its name or offset.",
+)
+@click.option("--size", type=NUMBER_OR_TEXT, metavar="BYTES", help="Its size, if it goes on after the last field.")
+@click.option("--remove", is_flag=True, help="Remove the fields with these names, or else the structure.")
+def struct(
+    opened: Binary, page: ResultPage, structure: str | None, fields: tuple[str, ...], size: str | None, remove: bool
+) -> QueryResult:
+    """Declare a structure or add fields, or list them.
+
+    \b
+    Example:
+      lastro binary struct legacy.exe Player score:i32@4 level:i16 --size 24
+    """
+    from lastro.binary.queries.names import declare_structure, list_structures, remove_from_structure
+
+    if not (fields or remove or size is not None):
+        return list_structures(opened, page, structure)
+    if structure is None or (remove and size is not None):
+        raise click.UsageError("give a STRUCTURE, and --size or --remove but not both")
+    if remove:
+        return remove_from_structure(opened, structure, fields)
+    return declare_structure(opened, structure, fields, size)
 
 
 @Offer(catalogue.BINARY, "export")

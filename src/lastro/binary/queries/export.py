@@ -33,7 +33,7 @@ def export(binary: Binary, out: Path, base: str | None = None) -> QueryResult:
     if base is not None and not re.fullmatch(r"(0[xX])?[0-9a-fA-F]{1,16}", base):
         raise BadInputError(f"{quote(base)} is not a valid --base; write it as Ghidra shows it, such as 00100000")
     shift = 0 if base is None else int(base, 16) - binary.outline.base
-    names, uses = dict(_generated_names(binary)) | binary.labels, Counter[str]()
+    names, uses = dict(_generated_names(binary)) | binary.labels.names, Counter[str]()
     with atomic_write(out) as file:
         for address, name in sorted(names.items()):
             word = re.sub(r"[^!-~]", "_", name)[:NAME_CHARACTERS_MAX]

@@ -127,7 +127,7 @@ def test_strings_and_disassembly_are_annotated(query_json, query_text, built):
 
 def test_names_follow_the_hash_and_reach_ghidra(lastro, query_json, query_text, built):
     table, reader = built.address("table"), built.address("read_score_3")
-    query_text("name", hex(table), "scores")
+    query_text("name", hex(table), "scores", "--size", RECORD_BYTES * RECORDS)
     query_text("name", hex(reader), "third_score")
     assert f"scores+{3 * RECORD_BYTES + 4:#x}" in query_text("disasm", "third_score")
     assert "already names" in query_text("name", hex(table + 4), "scores", status=2)
