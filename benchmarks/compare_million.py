@@ -2,9 +2,11 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -49,6 +51,41 @@ def record_invoices(folder: Path) -> None:
         lastro("lab", "import", folder / "case.json", folder / "invoice.csv", "--key", "number", "--out", folder / side)
 
 
+def record_shots(folder: Path) -> None:
+    """Two traces of shots, with other ids and in another order within each tick. One in a thousand has another aim."""
+    write_shots(folder, lambda number, shot: shot | {"aim": -1} if number % 1000 == 999 else shot)
+
+
+def record_wrong_shots(folder: Path) -> None:
+    """The slowest case: every shot differs, within an allowance in time."""
+    write_shots(folder, lambda number, shot: shot | {"aim": -shot["aim"]}, {"event.shot.t": 0.1})
+
+
+def write_shots(folder: Path, fault: Callable[[int, dict], dict], tolerance: dict | None = None) -> None:
+    ships, scenario = 1_000, {"tuning": "arcade", "tolerance": tolerance or {}}
+    (folder / "case.json").write_text(json.dumps(scenario))
+    # An import gives the header that the scenario needs.
+    (folder / "shot.csv").write_text("id\n1\n")
+    lastro("lab", "import", folder / "case.json", folder / "shot.csv", "--out", folder / "original")
+    number, text = {"kind": "number"}, {"kind": "text"}
+    events = {"spawned": {"id": number, "tag": text, "index": number}}
+    events["shot"] = {"id": number, "tag": text, "x": number, "y": number, "aim": number}
+    subjects = {"id": "id", "key": ["tag", "index"], "introduced_by": ["spawned"]}
+    header = json.loads((folder / "original/events.jsonl").read_text().partition("\n")[0])
+    header |= {"kinds": list(events), "declares": {"events": events, "subjects": subjects}}
+    for side, first_id in (("original", 0), ("remake", 5_000)):
+        (folder / side).mkdir(exist_ok=True)
+        with (folder / side / "events.jsonl").open("w") as file:
+            print(json.dumps(header), file=file)
+            for tick in range(EVENTS // ships + 1):
+                for ship in random.sample(range(ships), ships):
+                    event = {"event": "spawned", "tick": tick, "t": tick / 20, "id": first_id + ship, "tag": "ship"}
+                    shot = {"event": "shot", "x": ship + tick / 7, "y": tick, "aim": 1 + ship * tick % 359}
+                    shot = shot if side == "original" else fault(tick * ships + ship, shot)
+                    print(json.dumps(event | (shot if tick else {"index": ship})), file=file)
+            print(json.dumps({"event": "end", "tick": tick, "t": tick / 20, "reason": "finished"}), file=file)
+
+
 def time_comparison(folder: Path) -> tuple[float, float, str]:
     """The seconds, the peak megabytes and the diagnosis of the whole process."""
     sides = ["--original", str(folder / "original"), "--remake", str(folder / "remake")]
@@ -66,7 +103,8 @@ def time_comparison(folder: Path) -> tuple[float, float, str]:
 
 def main() -> int:
     holds = True
-    for name, record in (("paths", record_marches), ("records", record_invoices)):
+    cases = {"paths": record_marches, "records": record_invoices, "events": record_shots, "wrong": record_wrong_shots}
+    for name, record in ((name, cases[name]) for name in sys.argv[1:] or cases):
         with TemporaryDirectory() as scratch:
             record(Path(scratch))
             elapsed_s, peak_mb, diagnosis = time_comparison(Path(scratch))

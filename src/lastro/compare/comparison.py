@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lastro.compare.events.gap import EventsGap
 from lastro.compare.gaps.aspect import Aspect
-from lastro.compare.gaps.measures import EventKindGap, MeasureGap
+from lastro.compare.gaps.measures import MeasureGap
 from lastro.compare.gaps.record_differences import RecordsGap
 from lastro.compare.gaps.timelines import TimelineGap
 from lastro.compare.inputs.recorded_trace import TraceHeader
@@ -19,8 +20,8 @@ from lastro.lab.run.result import Verdict
 COMPARISON_FORMAT = 1
 ARGUMENT_CHARACTERS_SHOWN = 1_000
 NOTHING_COMPARED = (
-    "nothing was compared: no measure got its value from an event or a gauge, and no timeline or record is in both "
-    "traces; add a measure to the scenario, or list more events in its `record`"
+    "nothing was compared: no measure got its value from an event or a gauge, and no timeline, record or event after "
+    "the setup is in both traces; add a measure to the scenario, or list more events in its `record`"
 )
 NOTHING_PRINTED = (
     "nothing was compared: both programs ended with status 0, and had no output that lastro.toml does not ignore; "
@@ -73,7 +74,7 @@ class Comparison:
     """A message for each `[[accept]]` entry that has stopped matching."""
     notes: list[str] = field(default_factory=list)
     loosenings: list[str] = field(default_factory=list)
-    """A sentence for each setting in lastro.toml that excludes some of a plain program's output."""
+    """A sentence for each setting that excludes some of a plain program's output, or loosens the events."""
     error: BadInputError | None = None
     has_plain_program: bool = False
     """Whether a side is a plain program, which has no seed and no time."""
@@ -139,7 +140,7 @@ class Comparison:
             "measures": {each.what: each.to_json() for each in self.of(MeasureGap)},
             "timelines": self._by_name(TimelineGap),
             "records": self._by_name(RecordsGap),
-            "events": self._by_name(EventKindGap),
+            "events": self._by_name(EventsGap),
             "diagnosis": self.diagnosis,
             "notes": self.notes,
             "loosenings": self.loosenings,

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -66,7 +66,7 @@ def _record(
     engine.prepare(report)
     # Record into a scratch folder, so that a failed run does not destroy the existing recording.
     with TemporaryDirectory(prefix="lastro-record-") as scratch:
-        result = run_experiment(experiment, Path(scratch), report)
+        result = run_experiment(_with_introductions(experiment), Path(scratch), report)
         if result.problem or result.crash:
             raise InconclusiveError(result.problem or f"the program crashed: {result.crash}")
         with atomic_write(folder / TRACE_FILE) as file, Path(scratch, TRACE_FILE).open("rb") as trace:
@@ -74,6 +74,15 @@ def _record(
     return RecordingOutcome(
         declared.scenario, "recorded", reason=None if is_valid else reason, output=result.output_summary
     )
+
+
+def _with_introductions(experiment: Experiment) -> Experiment:
+    """Adds the events that identify subjects. Without them, a comparison cannot tell which subject did something."""
+    checks, description, subjects = experiment.checks, experiment.description, experiment.description.subjects
+    if not (subjects and any(subjects.id in description.events[kind] for kind in checks.kinds)):
+        return experiment
+    kinds = [kind for kind in description.events if kind in (*checks.kinds, *subjects.introduced_by)]
+    return replace(experiment, checks=replace(checks, kinds=kinds))
 
 
 def _check_existing(workspace: Workspace, experiment: Experiment, folder: Path) -> tuple[bool, str | None]:

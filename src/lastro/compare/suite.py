@@ -9,26 +9,27 @@ from typing import Any
 
 from lastro.compare.comparison import Comparison, SideSummary
 from lastro.compare.diagnosis.formatting import show
+from lastro.compare.events.comparer import EventComparer
 from lastro.compare.gaps.acceptance import AcceptEntries, apply_entries, check_entries, entries_for
-from lastro.compare.gaps.measures import compare_kinds, compare_measures
+from lastro.compare.gaps.measures import compare_measures
 from lastro.compare.gaps.record_differences import DifferenceCollector
 from lastro.compare.gaps.record_matching import RecordMatcher
 from lastro.compare.gaps.timelines import compare_timelines
 from lastro.compare.inputs.common_terms import CommonTerms
 from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.compare.inputs.sources import Recordings, find_source, seed_folder
-from lastro.compare.inputs.trace_reader import TraceSummary, read_trace
+from lastro.compare.inputs.trace_reader import TraceSummary
 from lastro.compare.pairing import ScenarioCase, SourcePair, TracePair
 from lastro.compare.plain_programs.command_checks import CommandChecks
 from lastro.compare.plain_programs.comparer import CRASH, ProgramComparer
-from lastro.core.errors import BadInputError, EngineError
+from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import abridge
-from lastro.lab.engine import ReportProgress
+from lastro.lab.engine import TIMING_KIND, ReportProgress
 from lastro.lab.plain_programs.crashes import describe_refusal
 from lastro.lab.plain_programs.environment import INPUT_WORD
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE
 from lastro.lab.run.experiment import RunOptions
-from lastro.lab.run.measures import RECORD, TIMELINE
+from lastro.lab.run.measures import EVENT, RECORD, TIMELINE
 from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import report_nothing
 from lastro.lab.run.scenario_discovery import find_scenarios, no_scenario_error, output_folder_names
@@ -148,11 +149,14 @@ class _ComparisonBuilder:
         self._summaries: tuple[list[TraceSummary], list[TraceSummary]] = ([], [])
         self._collectors: dict[str, DifferenceCollector] = {}
         self._terms: CommonTerms | None = None
+        self._events: EventComparer | None = None
 
     def add(self, pair: TracePair) -> None:
         if self._terms and (self._terms.kinds, self._terms.gauges) != (pair.terms.kinds, pair.terms.gauges):
             raise InconclusiveError("the seeds' recordings contain different kinds of event; record them all again")
         self._terms, comparison = pair.terms, self._comparison
+        with in_file(comparison.path):
+            self._events = self._events or EventComparer(pair.terms)
         sides, indexes = [], []
         for index, recorded in enumerate((pair.original, pair.remake)):
             folder = recorded.path.parent
@@ -160,7 +164,7 @@ class _ComparisonBuilder:
             sides.append(
                 SideSummary(recorded.header, folder if self._are_recorded[index] else None, bool(pair.programs))
             )
-            summary, by_kind = read_trace(recorded, pair.terms, with_records=not pair.programs)
+            summary, by_kind = self._events.read(index, recorded, pair.terms, with_records=not pair.programs)
             if summary.problem:
                 comparison.problems.append(f"the {SIDES[index]}'s trace {summary.problem}")
             self._summaries[index].append(summary)
@@ -186,7 +190,9 @@ class _ComparisonBuilder:
 
     def judge(self) -> None:
         comparison, terms, programs = self._comparison, self._terms, self._programs
+        events = self._events
         assert terms
+        assert events
         waived = terms.checks.tolerances
         of_programs = programs.aspects()
         # A crash or another exit status usually explains all the other gaps, so it is reported first.
@@ -195,7 +201,7 @@ class _ComparisonBuilder:
             *(each for each in of_programs if each.what in endings),
             *compare_measures(*self._summaries, terms),
             *compare_timelines(*self._summaries, terms),
-            *compare_kinds(*self._summaries, terms),
+            *events.gaps(comparison.seeds),
             *(collector.finish(is_judged=RECORD + kind not in waived) for kind, collector in self._collectors.items()),
             *(each for each in of_programs if each.what not in endings),
         ]
@@ -203,9 +209,12 @@ class _ComparisonBuilder:
         comparison.stale = apply_entries(self._entries, comparison.aspects, collectors)
         comparison.problems[:0], comparison.doubts = programs.problems, list(dict.fromkeys(programs.doubts))
         comparison.problems += _unrecorded(terms, {LINE, FAILURE} if comparison.has_plain_program else ())
-        comparison.has_original_crashed, comparison.loosenings = programs.has_original_crashed, programs.loosenings
+        if comparison.verdict == Verdict.PASS and not comparison.has_plain_program:
+            comparison.doubts += _unrecorded_events(terms)
+        comparison.has_original_crashed = programs.has_original_crashed
+        comparison.loosenings = [*programs.loosenings, *events.loosenings]
         notes = [*self._notes, *programs.notes, *_notes(terms, self._summaries[0][0], self._summaries[1][0])]
-        comparison.notes = list(dict.fromkeys(notes))
+        comparison.notes = list(dict.fromkeys([*notes, *events.notes]))
 
 
 def _unrecorded(terms: CommonTerms, compared_anyway: Collection[str]) -> Iterator[str]:
@@ -220,6 +229,19 @@ def _unrecorded(terms: CommonTerms, compared_anyway: Collection[str]) -> Iterato
     for name in terms.declared.timelines:
         if name not in terms.timelines and TIMELINE + name in terms.checks.tolerances.keys() - waived:
             yield f"the timeline {name} has a tolerance, but is not in both traces; record it again"
+
+
+def _unrecorded_events(terms: CommonTerms) -> Iterator[str]:
+    """A message for each kind of event that the scenario asks for, and that a recording lacks."""
+    subjects = terms.declared.subjects
+    # Without the events that introduce subjects the others are still compared, and a note says what is lost.
+    spared = {*terms.kinds, *terms.declared.records, TIMING_KIND, *(subjects.introduced_by if subjects else ())}
+    for kind in terms.checks.kinds:
+        if kind not in spared and EVENT + kind not in terms.checks.tolerances:
+            yield (
+                f"the scenario records {kind}, and a trace does not; record it again, or, if it does not matter, "
+                f'give "{EVENT}{kind}" the tolerance "any"'
+            )
 
 
 def _notes(terms: CommonTerms, summary: TraceSummary, remake: TraceSummary) -> Iterator[str]:

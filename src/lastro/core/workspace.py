@@ -43,12 +43,12 @@ class AcceptedDifference(StrictModel):
     """A deliberate difference. It says what each side gives, so that it cannot hide a later change in either."""
 
     scenario: str = Field(ALL_SCENARIOS, description="A file or a folder. By default all scenarios, and the fuzzer.")
-    what: str = Field(description="A measure, a timeline or a record, named as the comparison names it.")
+    what: str = Field(description="A measure, a timeline, a kind of event or a record, as the comparison names it.")
     reason: str = Field(pattern=r"\S")
     original: Any = None
     remake: Any = None
     gap: float | None = Field(None, description="For a timeline, in place of `original` and `remake`.")
-    digest: str | None = Field(None, description="For a field of many records, of all its differences.")
+    digest: str | None = Field(None, description="For events, or a field of many records: of all the differences.")
 
 
 class ComparisonEntry(StrictModel):

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 
 DIFFS_MAX = 5
+EXCERPTS_MAX = 2
 _DIFF_STYLES = {"-": "red", "+": "green"}
 
 
@@ -206,8 +207,9 @@ def print_rows(console: Console, rows: TextTable) -> None:
 
 
 def _print_comparison(console: Console, comparison: Comparison) -> None:
+    from lastro.compare.events.gap import EventsGap
     from lastro.compare.gaps.record_differences import RecordsGap
-    from lastro.compare.report.tables import aspect_tables, remarks
+    from lastro.compare.report.tables import aspect_tables, event_table, remarks
 
     title = (verdict_text(comparison.verdict), text(comparison.name, "bold"), text(f"({comparison.path})"))
     console.print(*title, soft_wrap=True)
@@ -221,6 +223,10 @@ def _print_comparison(console: Console, comparison: Comparison) -> None:
     for rows in aspect_tables(comparison):
         print_rows(console, rows)
     print_diagnosis(console, comparison.diagnosis)
+    for events in [each for each in comparison.of(EventsGap) if each.is_gap][:EXCERPTS_MAX]:
+        assert events.first
+        console.print(text(f"  {events.what}: the first that differs, and its neighbours", "dim"), soft_wrap=True)
+        print_rows(console, event_table(events.first))
     for records in [each for each in comparison.of(RecordsGap) if each.is_gap and each.diff][:DIFFS_MAX]:
         console.print(text(f"  {records.what}: - original, + remake", "dim"), soft_wrap=True)
         for line in records.diff:

@@ -147,7 +147,7 @@ def print_fit(fit: FitResult) -> None:
     console.print(verdict_text(fit.verdict), text(summary, "bold"), soft_wrap=True)
     for rows in fit.tables():
         print_rows(console, rows)
-    print_diagnosis(console, fit.diagnosis)
+    print_diagnosis(console, [*fit.diagnosis, *fit.remaining])
     imitates = f", which imitates the tuning {fit.imitates}" if fit.imitates else ""
     written = f"written to {fit.out}{imitates}" if fit.out else "nothing was written"
     console.print(text(f"  {written}", "dim"), soft_wrap=True)

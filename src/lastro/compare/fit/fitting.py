@@ -80,13 +80,14 @@ def fit_tuning(
             parameter.path: search.values[parameter.path] for parameter in parameters if search.effects[parameter]
         }
         shifts = _measure_changes(trials, search, values)
+        events = {each.case.name: trials.event_gaps(each, values) for each in targets}
     if not any(change.is_evidence or not change.after.within for change in shifts):
         values = {}
     if values:
         _write(out, start, values)
     underdetermined = [group.parameters for group in search.groups() if len(group.parameters) > len(group.measure_ids)]
     return FitResult(
-        parameters, values, shifts, underdetermined, trials.runs, start.get("imitates"), out if values else None
+        parameters, values, shifts, underdetermined, trials.runs, start.get("imitates"), out if values else None, events
     )
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.compare.diagnosis.formatting import show
+from lastro.compare.events.gap import EventsGap
 from lastro.compare.fit.parameters import FitParameter
 from lastro.compare.gaps.measures import MeasureGap
 from lastro.compare.report.tables import TextTable, show_gap, show_status, show_value
@@ -62,6 +63,8 @@ class FitResult:
     """None for a fit to goals."""
     out: Path | None
     """None if no value has an effect, so that there is nothing to write."""
+    event_gaps: Mapping[str, Sequence[EventsGap]]
+    """By scenario, the events that still differ. The search does not aim at them, so the verdict is not about them."""
 
     @property
     def verdict(self) -> Verdict:
@@ -89,6 +92,15 @@ class FitResult:
                 for parameters in self.underdetermined
             ),
             *(self._explain_gap(change) for change in self.measure_changes if not change.after.within),
+        ]
+
+    @property
+    def remaining(self) -> list[str]:
+        """A sentence for each scenario whose comparison will fail for its events."""
+        return [
+            f"the events of {name} still differ, so its comparison fails; {gaps[0].diagnosis[-1]}"
+            for name, gaps in self.event_gaps.items()
+            if gaps
         ]
 
     def tables(self) -> Iterator[TextTable]:
@@ -132,6 +144,11 @@ class FitResult:
             "values": values,
             "measures": [change.to_json() for change in self.measure_changes],
             "diagnosis": self.diagnosis,
+            "events": [
+                {"scenario": name, "what": each.what, **each.to_json()}
+                for name, gaps in self.event_gaps.items()
+                for each in gaps
+            ],
         }
 
     def _after(self, parameter: FitParameter) -> list[str]:

@@ -5,12 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lastro.compare.events.comparer import EventComparer
+from lastro.compare.events.gap import EventsGap
+from lastro.compare.gaps.acceptance import entries_for
 from lastro.compare.gaps.measures import MeasureGap, has_evidence, judge_measure
-from lastro.compare.inputs.recorded_trace import InconclusiveError
-from lastro.compare.inputs.trace_reader import read_trace
+from lastro.compare.inputs.recorded_trace import InconclusiveError, RecordedTrace
 from lastro.compare.pairing import ScenarioCase, SourcePair
 from lastro.compare.suite import run_folders
-from lastro.core.errors import BadInputError
+from lastro.core.errors import BadInputError, in_file
 from lastro.lab.decimal_arithmetic import Number, is_number
 from lastro.lab.engine import GaugeValue
 from lastro.lab.expressions.evaluator import UNKNOWN, Value
@@ -19,6 +21,7 @@ from lastro.lab.run.experiment import Experiment, RunOptions, bind_scenario
 from lastro.lab.run.runner import run_experiment
 from lastro.lab.scenario.model import Tolerance
 from lastro.lab.trace.events import flatten
+from lastro.lab.trace.file import TRACE_FILE
 
 Values = Mapping[str, Number]
 MeasureId = tuple[int, str]
@@ -45,15 +48,19 @@ class FitTarget:
     length_s: float
     evidenced: Collection[str]
     """The measures whose values come from an event, a gauge or the time."""
+    events: EventComparer | None = None
+    """It has read the original's events. None for a fit to goals."""
 
 
 def read_target(case: ScenarioCase, source_pair: SourcePair, seeds: Sequence[int]) -> FitTarget:
     seeds = seeds or source_pair.recorded_seeds(case) or [case.scenario.seed]
-    summaries = []
+    summaries, events = [], None
     for seed in seeds:
         with run_folders(None, case.name, None) as folders:
             pair = source_pair.pair(case, seed, folders)
-            summaries.append(read_trace(pair.original, pair.terms)[0])
+            with in_file(case.path):
+                events = events or EventComparer(pair.terms)
+            summaries.append(events.read(0, pair.original, pair.terms)[0])
         if problem := summaries[-1].problem:
             raise InconclusiveError(f"{case.path}: the original's trace {problem}")
     checks = pair.terms.checks
@@ -62,7 +69,8 @@ def read_target(case: ScenarioCase, source_pair: SourcePair, seeds: Sequence[int
     usable = {name: each for name, each in measures.items() if name not in waived and set(each) != {UNKNOWN}}
     length_s = max(summary.end.t for summary in summaries)
     evidenced = [name for name, measure in checks.measures.items() if has_evidence(measure, summaries)]
-    return FitTarget(case, seeds, pair.original.header.stands_for or "", usable, checks.tolerances, length_s, evidenced)
+    tuning = pair.original.header.stands_for or ""
+    return FitTarget(case, seeds, tuning, usable, checks.tolerances, length_s, evidenced, events)
 
 
 class TrialRunner:
@@ -88,6 +96,25 @@ class TrialRunner:
 
     def loss(self, values: Values, measure_ids: Collection[MeasureId]) -> float:
         return sum(map(_loss, self.gaps(values, measure_ids).values()))
+
+    def event_gaps(self, target: FitTarget, values: Values) -> list[EventsGap]:
+        """The kinds of event that differ with these values, unless the workspace accepts the difference."""
+        if not (target.events and target.events.has_rules):
+            return []
+        terms = target.events.terms
+        for seed in target.seeds:
+            trial = self.bind(target, values, seed)
+            kinds = [kind for kind in trial.description.events if kind in (*trial.checks.kinds, *terms.kinds)]
+            if run_experiment(replace(trial, checks=replace(trial.checks, kinds=kinds)), self._scratch).problem:
+                return []
+            target.events.read(1, RecordedTrace.open(self._scratch / TRACE_FILE), terms, with_records=False)
+        entries = entries_for(target.case.path, self._options.workspace).all
+        return [
+            gap
+            for gap in target.events.gaps(target.seeds)
+            if gap.is_gap
+            and not any(each.what.casefold() == gap.what.casefold() and gap.matches(each) for each in entries)
+        ]
 
     def is_refused(self, values: Values, index: int) -> bool:
         return not self._measure(index, values)

@@ -1,4 +1,4 @@
-"""Compares the scenario's measures, and finds the kinds of event that only one side has."""
+"""Compares the scenario's measures."""
 
 import ast
 import statistics
@@ -13,7 +13,7 @@ from lastro.compare.inputs.common_terms import CommonTerms
 from lastro.compare.inputs.trace_reader import EVENT_TIMES_MAX, TraceSummary, event_selection
 from lastro.core.lazy_imports import np
 from lastro.lab.decimal_arithmetic import is_number, to_fraction, to_number
-from lastro.lab.engine import TIMING_KIND, GaugeValue
+from lastro.lab.engine import GaugeValue
 from lastro.lab.expressions.aggregates import Aggregate
 from lastro.lab.expressions.evaluator import UNKNOWN, Value
 from lastro.lab.expressions.scope import TIME_SLOT, CheckedExpression
@@ -55,25 +55,16 @@ class MeasureGap(Aspect):
         return {**super().to_json(), **sizes}
 
 
-@dataclass(kw_only=True)
-class EventKindGap(Aspect):
-    """A kind of event that only one side has, with each side's count."""
-
-    original: int
-    remake: int
-
-    def accept_values(self) -> dict[str, Any]:
-        return {"original": self.original, "remake": self.remake}
+def sole_aggregate(measure: CheckedExpression) -> Aggregate | None:
+    """The measure's call, if it is one call and nothing else."""
+    return measure.needs.aggregates.get(measure.tree.id) if isinstance(measure.tree, ast.Name) else None
 
 
 def is_time(measure: CheckedExpression) -> bool:
     """Whether the measure is a time in the run, such as `first('died')`."""
-    if not isinstance(measure.tree, ast.Name):
-        return False
-    aggregate = measure.needs.aggregates.get(measure.tree.id)
-    if aggregate is None:
-        return measure.tree.id == TIME_SLOT
-    return aggregate.function in ("first", "last", "min", "max") and aggregate.field in (None, "t")
+    if aggregate := sole_aggregate(measure):
+        return aggregate.function in ("first", "last", "min", "max") and aggregate.field in (None, "t")
+    return isinstance(measure.tree, ast.Name) and measure.tree.id == TIME_SLOT
 
 
 def has_evidence(measure: CheckedExpression, summaries: Sequence[TraceSummary]) -> bool:
@@ -115,12 +106,11 @@ def compare_measures(
         yield gap
 
 
-def compare_kinds(
+def kinds_that_measures_report(
     originals: Sequence[TraceSummary], remakes: Sequence[TraceSummary], terms: CommonTerms
-) -> Iterator[EventKindGap]:
-    """The kinds that one side has on every seed and the other on none, unless a timeline or a measure covers them."""
-    followed = {kind for timeline in terms.timelines.values() for kind in timeline.events}
-    measured = {
+) -> set[str]:
+    """The kinds of event all of which a judged measure covers, and in which it has found a difference."""
+    return {
         each.kind
         for name, measure in terms.checks.measures.items()
         if _is_judged_and_differs(name, originals, remakes, terms)
@@ -129,16 +119,6 @@ def compare_kinds(
             len(one.event_times[each]) == min(one.counts[each.kind], EVENT_TIMES_MAX) for one in (*originals, *remakes)
         )
     }
-    for kind in (
-        kind for kind in terms.kinds if kind not in {TIMING_KIND, *measured, *followed, *terms.declared.records}
-    ):
-        ours, theirs = ([summary.counts[kind] for summary in side] for side in (originals, remakes))
-        if (all(ours) and not any(theirs)) or (all(theirs) and not any(ours)):
-            original, remake = sum(ours), sum(theirs)
-            sentence = _describe_one_sided(f"{kind!r} events", f"{original or remake:,}", is_in_original=bool(original))
-            yield EventKindGap(
-                what=f"event.{kind}", within=False, diagnosis=[sentence], original=original, remake=remake
-            )
 
 
 def _is_judged_and_differs(
@@ -192,13 +172,13 @@ def _cause(
     events = f"{source.kind!r} events" + (f" with {filters}" if filters else "")
     happened = [any(summary.event_times[source] for summary in side) for side in (originals, remakes)]
     if happened[0] != happened[1]:
-        return _describe_one_sided(events, "some", is_in_original=happened[0])
+        return describe_one_sided(events, "some", is_in_original=happened[0])
     original_s, remake_s = originals[0].event_times[source], remakes[0].event_times[source]
     count = min(len(original_s), len(remake_s))
     rate_change = find_rate_change(np.array(original_s[:count], float), np.array(remake_s[:count], float), tick_s)
     return f"{events}: {rate_change}" if rate_change else None
 
 
-def _describe_one_sided(events: str, count: str, *, is_in_original: bool) -> str:
+def describe_one_sided(events: str, count: str, *, is_in_original: bool) -> str:
     having, lacking = ("original", "remake") if is_in_original else ("remake", "original")
     return f"the {lacking} has no {events}, and the {having} has {count}"

@@ -71,7 +71,7 @@ def _compare(
     name: str, pairs: Sequence[TimelinePair], original_pairs: Sequence[TimelinePair], terms: CommonTerms
 ) -> TimelineGap:
     timeline, tolerance = terms.timelines[name], terms.checks.tolerances.get(TIMELINE + name)
-    strict = Allowance(timeline.tolerance, terms.coarse_tick_s if terms.ticks_differ else 0)
+    strict = Allowance(timeline.tolerance, terms.tick_slack_s)
     allowance = _widened(strict, name, terms)
     divergences = [pair.find_divergence(allowance) for pair in pairs]
     gap = statistics.median_low(divergence.gap for divergence in divergences)
@@ -125,20 +125,25 @@ def _pairs(runs: Sequence[TraceSummary]) -> Iterator[tuple[TraceSummary, TraceSu
     return combinations(runs, 2) if len(runs) <= ALL_PAIRS_RUNS_MAX else pairwise(runs)
 
 
-def _widened(strict: Allowance, name: str, terms: CommonTerms) -> Allowance:
-    """The allowance, widened so that a timeline is judged no more strictly than the scenario's measures."""
+def allowance_of_measures(terms: CommonTerms) -> Allowance:
+    """The allowance in time by which timelines and events are judged no more strictly than the scenario's measures."""
     checks = terms.checks
     given = {what: each for what, each in checks.tolerances.items() if what in checks.measures and not each.is_any}
     share = max((each.amount / 100 for each in given.values() if each.is_percentage), default=0)
     delays_s = [
         each.amount for what, each in given.items() if not each.is_percentage and is_time(checks.measures[what])
     ]
-    own = checks.tolerances.get(TIMELINE + name)
-    if own and own.is_percentage:
-        share = own.amount / 100
-    elif own and not own.is_any:
-        strict = replace(strict, value=own.amount)
-    return Allowance(strict.value, max([strict.slack_s, *delays_s]), share)
+    return Allowance(0, max([terms.tick_slack_s, *delays_s]), share)
+
+
+def _widened(strict: Allowance, name: str, terms: CommonTerms) -> Allowance:
+    allowance, own = (
+        replace(allowance_of_measures(terms), value=strict.value),
+        terms.checks.tolerances.get(TIMELINE + name),
+    )
+    if not own or own.is_any:
+        return allowance
+    return replace(allowance, share=own.amount / 100) if own.is_percentage else replace(allowance, value=own.amount)
 
 
 def _describe_gap(name: str, result: TimelineGap, pair: TimelinePair) -> Iterator[str]:

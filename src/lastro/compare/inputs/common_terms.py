@@ -24,13 +24,27 @@ class CommonTerms:
     coarse_tick_s: float
     """The longer of the two ticks."""
     ticks_differ: bool
+    sides: Sequence[Declarations]
+    """What the original and the remake each declare."""
 
     @classmethod
     def between(cls, headers: Sequence[TraceHeader], declared: Declarations, checks: ScenarioChecks) -> "CommonTerms":
         kinds = _common(declared.events, [checks.kinds if each.kinds is None else each.kinds for each in headers])
         gauges = _common(declared.gauges, [checks.gauges if each.gauges is None else each.gauges for each in headers])
         ticks_s = {header.frame.tick_s or 0 for header in headers}
-        return cls(declared, checks, kinds, gauges, headers[-1].frame.tick_s, max(ticks_s), len(ticks_s) > 1)
+        sides = [header.declares for header in headers]
+        return cls(declared, checks, kinds, gauges, headers[-1].frame.tick_s, max(ticks_s), len(ticks_s) > 1, sides)
+
+    @property
+    def tick_slack_s(self) -> float:
+        """How far apart two sides may report one moment, only because their ticks differ."""
+        return self.coarse_tick_s if self.ticks_differ else 0
+
+    def has_field(self, side: int, kind: str, name: str) -> bool:
+        """Whether the original (side 0) or the remake (1) has this field. A trace that declares none has them all."""
+        events = self.sides[side].events
+        written = find_name(kind, events)
+        return written is None or find_name(name, events[written]) is not None
 
     @property
     def timelines(self) -> Mapping[str, Timeline]:

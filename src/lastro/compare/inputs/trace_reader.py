@@ -1,7 +1,7 @@
 """Reads a trace once, and keeps only what a comparison needs."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from lastro.compare.inputs.common_terms import CommonTerms
@@ -40,9 +40,13 @@ def event_selection(aggregate: Aggregate) -> Aggregate:
 
 
 def read_trace(
-    recorded: RecordedTrace, terms: CommonTerms, *, with_records: bool = True
+    recorded: RecordedTrace,
+    terms: CommonTerms,
+    *,
+    with_records: bool = True,
+    listener: Callable[[EventColumns], None] | None = None,
 ) -> tuple[TraceSummary, dict[str, RecordIndex]]:
-    """The trace's summary, and an index of each kind of record."""
+    """The trace's summary, and an index of each kind of record. The listener is given all the events too."""
     reader = _Reader(recorded, terms, with_records=with_records)
     for kind, lines in recorded.trace.chunks():
         if kind == ALL_GAUGES:
@@ -50,7 +54,9 @@ def read_trace(
             for line in lines if reader.collector.follows_gauges else ():
                 reader.collector.add_gauges(line["t"], reader.normaliser.gauges(recorded.trace.gauges_of(line)))
         else:
-            reader.add(reader.normaliser.events(kind, lines))
+            reader.add(chunk := reader.normaliser.events(kind, lines))
+            if listener:
+                listener(chunk)
     if recorded.trace.end is None:
         raise InconclusiveError(f"{recorded.path} has no end, so its run was cut short; record it again")
     return reader.finish(recorded.trace.end), reader.indexes

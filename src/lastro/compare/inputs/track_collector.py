@@ -1,17 +1,16 @@
-"""Collects a trace's timelines, and identifies each subject by its key instead of the engine's id."""
+"""Collects a trace's timelines."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 from lastro.compare.inputs.common_terms import CommonTerms
 from lastro.compare.inputs.normalise import EventColumns
-from lastro.compare.inputs.tracks import UNNAMED, Floats, Indices, SubjectKey, Tracks, sort_codes
+from lastro.compare.inputs.subject_index import SubjectIndex, group_label
+from lastro.compare.inputs.tracks import Floats, Indices, SubjectKey, Tracks
 from lastro.core.lazy_imports import np
-from lastro.lab.engine import GaugeValue, Subjects, Timeline
+from lastro.lab.engine import GaugeValue, Timeline
 
-NO_SUBJECTS = Subjects(id="", key=(), introduced_by=())
-"""For an engine that declares no subjects. All its events are then about one unnamed subject."""
 Samples = tuple[Indices, Floats, Floats]
 
 
@@ -21,13 +20,9 @@ class TrackCollector:
     def __init__(self, terms: CommonTerms) -> None:
         self._terms = terms
         self._timelines = terms.timelines
-        self._subjects = terms.declared.subjects or NO_SUBJECTS
-        self._introducers = [kind for kind in self._subjects.introduced_by if kind in terms.kinds]
-        self._numbers: dict[Hashable, int] = {}
-        """A dense index for each of the engine's ids."""
+        self._subjects = SubjectIndex(terms)
         self._groups: list[Any] = []
-        """Each index's group: the first part of the key, which ordinary events may carry too."""
-        self._introductions: list[tuple[float, int, tuple[Any, ...]]] = []
+        """The group of each id, by its number: the first part of the key, which ordinary events may carry too."""
         self._samples: dict[str, list[Samples]] = defaultdict(list)
         self._gauges: dict[str, list[tuple[float, GaugeValue]]] = {
             name: [] for timeline in self._timelines.values() for name in terms.gauges_of(timeline)
@@ -40,7 +35,7 @@ class TrackCollector:
                 self._gauges[name].append((t, value))
 
     def add(self, chunk: EventColumns) -> None:
-        introduces = chunk.kind in self._introducers
+        introduces = chunk.kind in self._subjects.introducers
         timelines = {
             name: timeline
             for name, timeline in self._timelines.items()
@@ -50,8 +45,7 @@ class TrackCollector:
             return
         numbers = self._number(chunk)
         if introduces:
-            keys = zip(*(chunk[name] for name in self._subjects.key), strict=True)
-            self._introductions += zip(chunk["t"], numbers.tolist(), keys, strict=False)
+            self._subjects.introduce(chunk, numbers)
         for name, timeline in timelines.items():
             values = np.array([chunk[field] for field in timeline.fields], float).T
             known = ~np.isnan(values).any(axis=1)
@@ -64,11 +58,11 @@ class TrackCollector:
         }
 
     def _number(self, chunk: EventColumns) -> Indices:
-        numbers, known = self._numbers, len(self._numbers)
-        column = np.array([numbers.setdefault(id_, len(numbers)) for id_ in chunk[self._subjects.id]], np.int64)
-        if len(numbers) > known:
+        declared, known = self._subjects.declared, len(self._groups)
+        column = self._subjects.number(chunk[declared.id])
+        if column.max() >= known:
             found, rows = np.unique(column, return_index=True)
-            groups = chunk[self._subjects.key[0] if self._subjects.key else ""]
+            groups = chunk[declared.key[0] if declared.key else ""]
             self._groups += [groups[row] for row in rows[found >= known]]
         return column
 
@@ -82,48 +76,17 @@ class TrackCollector:
     def _of_events(self, name: str, timeline: Timeline) -> Tracks:
         nothing = (np.zeros(0, np.int64), np.zeros(0), np.zeros((0, len(timeline.fields))))
         numbers, times_s, values = map(np.concatenate, zip(nothing, *self._samples.pop(name, ()), strict=True))
-        keys, subjects = self._identify(numbers, times_s)
-        groups = {group: len(keys) + index for index, group in enumerate(dict.fromkeys(map(_label, self._groups)))}
+        keys, subjects = self._subjects.keys(), self._subjects.identify(numbers, times_s)
+        groups = {group: len(keys) + index for index, group in enumerate(dict.fromkeys(map(group_label, self._groups)))}
         keys += [SubjectKey(group, is_mean=True) for group in groups]
         if (unintroduced := np.flatnonzero(subjects < 0)).size:
             unintroduced = unintroduced[np.argsort(times_s[unintroduced], kind="stable")]
-            of_number = np.array([groups[_label(group)] for group in self._groups], np.int64)
+            of_number = np.array([groups[group_label(group)] for group in self._groups], np.int64)
             subjects[unintroduced] = of_number[numbers[unintroduced]]
             for subject in np.unique(subjects[unintroduced]):
                 rows = unintroduced[subjects[unintroduced] == subject]
                 values[rows] = _running_mean(numbers[rows], values[rows])
         return Tracks.of(keys, subjects, times_s, values, is_path=self._terms.is_path(timeline)).with_pauses()
-
-    def _identify(self, numbers: Indices, times_s: Floats) -> tuple[list[SubjectKey], Indices]:
-        """The keys, and each sample's index among them, or -1 if no event introduced its id.
-
-        An engine may reuse an id, so a sample belongs to the latest introduction of its id.
-        """
-        if not self._introductions:
-            return [], np.full(len(numbers), -1)
-        self._introductions.sort(key=lambda each: each[0])
-        times, introduced, written = zip(*self._introductions, strict=True)
-        ids = np.array(introduced, np.int64)
-        codes = sort_codes(ids, np.array(times, float))
-        order = np.argsort(codes, kind="stable")
-        position = np.searchsorted(codes[order], sort_codes(numbers, times_s), "right") - 1
-        latest = order[position]
-        return _keys(written), np.where((position >= 0) & (ids[latest] == numbers), latest, -1)
-
-
-def _keys(written: tuple[tuple[Any, ...], ...]) -> list[SubjectKey]:
-    """Subjects with equal keys are numbered in the order of their introduction."""
-    uses: Counter[SubjectKey] = Counter()
-    keys = []
-    for group, *rest in written:
-        key = SubjectKey(_label(group), tuple(part for part in rest if part is not None))
-        uses[key] += 1
-        keys.append(key if uses[key] == 1 else key._replace(rest=(*key.rest, f"#{uses[key]}")))
-    return keys
-
-
-def _label(group: Any) -> str:
-    return UNNAMED if group is None else str(group)
 
 
 def _running_mean(members: Indices, values: Floats) -> Floats:

@@ -4,20 +4,23 @@ import base64
 from pathlib import Path
 from typing import Any
 
+from lastro.compare.events.gap import EventsGap
 from lastro.compare.gaps.record_differences import RecordsGap
 from lastro.compare.gaps.timelines import TimelineGap
 from lastro.compare.report.charts import chart_measures, chart_records
-from lastro.compare.report.tables import GAP, aspect_tables, fidelity_table, record_table, remarks
+from lastro.compare.report.tables import GAP, aspect_tables, event_table, fidelity_table, record_table, remarks
 from lastro.compare.suite import FidelityReport
 from lastro.core.html_pages import write_html
 
 FOR_MACROS: dict[str, Any] = {
     "aspect_tables": aspect_tables,
+    "event_table": event_table,
     "record_table": record_table,
     "remarks": remarks,
     "chart_measures": chart_measures,
     "chart_records": chart_records,
     "GAP": GAP,
+    "EventsGap": EventsGap,
     "RecordsGap": RecordsGap,
     "TimelineGap": TimelineGap,
 }

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from lastro.compare.comparison import Comparison
 from lastro.compare.diagnosis.formatting import TINY_SHARE, percent, show
+from lastro.compare.events.gap import EventDifference, EventsGap
+from lastro.compare.events.rules import TIME
 from lastro.compare.gaps.aspect import Aspect
 from lastro.compare.gaps.measures import MeasureGap
 from lastro.compare.gaps.record_differences import CHANGED, EXTRA, MISSING, PRESENT, RecordDifference, RecordsGap
@@ -14,6 +16,7 @@ from lastro.compare.plain_programs.text_diff import SPACE
 from lastro.core.names import printable, quote
 
 GAP, WITHIN = "GAP", "within"
+EVENT_FIELDS_SHOWN = 6
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class TextTable:
 
 
 def aspect_tables(comparison: Comparison) -> list[TextTable]:
-    """The tables of measures, timelines and records. The last column of each is the status."""
+    """The tables of measures, timelines, events and records. The last column of each is the status."""
     noise = ["noise"] if len(comparison.seeds) > 1 else []
     measures = [
         [each.what, show_value(each.original), show_value(each.remake), show_gap(each), _amount(each.allowed)]
@@ -45,6 +48,10 @@ def aspect_tables(comparison: Comparison) -> list[TextTable]:
         + [show_status(each)]
         for each in comparison.of(TimelineGap)
     ]
+    events = [
+        [each.what, *(f"{count:,}" for count in (each.original, each.remake)), *_event_cells(each), show_status(each)]
+        for each in comparison.of(EventsGap)
+    ]
     records = [
         [each.what, *(f"{count:,}" for count in _counts(each)), show_status(each)]
         for each in comparison.of(RecordsGap)
@@ -53,6 +60,7 @@ def aspect_tables(comparison: Comparison) -> list[TextTable]:
     tables = [
         TextTable(["measure", "original", "remake", "gap", "allowed", *noise, ""], measures),
         TextTable(["timeline", "diverged", "first at", "gap", "allowed", *noise, ""], timelines),
+        TextTable(["events", "original", "remake", "differ", "first at", "allowed", ""], events),
         TextTable(["records", "original", "remake", MISSING, EXTRA, CHANGED, "accepted", ""], records),
     ]
     return [table for table in tables if table.rows]
@@ -62,8 +70,7 @@ def fidelity_table(comparisons: Sequence[Comparison]) -> TextTable:
     """One row per scenario. It has no column for the verdict, which the terminal and the page style differently."""
     rows = []
     for each in comparisons:
-        diverged = [timeline for timeline in each.of(TimelineGap) if timeline.is_gap and timeline.first]
-        first = min(diverged, key=lambda timeline: timeline.first.t if timeline.first else 0, default=None)
+        first = first_to_diverge(each)
         worst = [each.worst.what, show_gap(each.worst)] if each.worst else ["", ""]
         rows.append(
             [each.name, _count_matching(each), *worst, f"{first.what} at {_divergence_time(first)}" if first else ""]
@@ -71,6 +78,40 @@ def fidelity_table(comparisons: Sequence[Comparison]) -> TextTable:
     headings = ["scenario", "matching", "worst measure", "gap", "first to diverge"]
     kept = [at for at in range(len(headings)) if at < 2 or any(row[at] for row in rows)]
     return TextTable([headings[at] for at in kept], [[row[at] for at in kept] for row in rows])
+
+
+def first_to_diverge(comparison: Comparison) -> TimelineGap | EventsGap | None:
+    """The timeline or the kind of event with the earliest gap."""
+    timed: list[TimelineGap | EventsGap] = [*comparison.of(TimelineGap), *comparison.of(EventsGap)]
+    diverged = [each for each in timed if each.is_gap and each.first]
+    return min(diverged, key=lambda each: each.first.t if each.first else 0, default=None)
+
+
+def event_table(difference: EventDifference) -> TextTable:
+    """An event that differs, among its neighbours on each side. Fields that are the same in all of them come last."""
+    sides = {"original": difference.original, "remake": difference.remake}
+    events = [event for each in sides.values() for event in (*each.before, each.event, *each.after) if event]
+    names = [name for name in events[0] if name != TIME]
+    names.sort(key=lambda name: (name not in difference.fields, len({event[name] for event in events}) == 1))
+    names = [name for name in events[0] if name in (TIME, *names[:EVENT_FIELDS_SHOWN])]
+    rows = []
+    for side, each in sides.items():
+        for event in (*each.before, each.event, *each.after):
+            cells = [quote(event[name]) if event else "-" for name in names]
+            rows.append([side, *cells, GAP if event is each.event else ""])
+    return TextTable(["", *names, ""], rows)
+
+
+def _event_cells(events: EventsGap) -> list[str]:
+    if events.within is None:
+        return ["", "", "any"]
+    fields_by_limit: dict[str, list[str]] = {}
+    for name, limit in events.allowed.items():
+        fields_by_limit.setdefault(limit, []).append(name)
+    allowed = [f"{', '.join(names)} {limit}" for limit, names in fields_by_limit.items()] + ["noise"] * bool(
+        events.noise
+    )
+    return [f"{events.counts.total():,}", _divergence_time(events), "; ".join(allowed)]
 
 
 def record_table(records: RecordsGap) -> TextTable:
@@ -137,8 +178,8 @@ def _amount(value: float | None, digits: int = 3) -> str:
     return "" if value is None else show(value, digits)
 
 
-def _divergence_time(timeline: TimelineGap) -> str:
-    return f"{show(timeline.first.t)} s" if timeline.first else ""
+def _divergence_time(aspect: TimelineGap | EventsGap) -> str:
+    return f"{show(aspect.first.t)} s" if aspect.first else ""
 
 
 def _counts(records: RecordsGap) -> list[int]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import find_name, match_name
-from lastro.lab.engine import GaugeValue
+from lastro.lab.engine import TIMING_KIND, GaugeValue
 from lastro.lab.expressions.aggregates import ACCUMULATORS, Accumulator
 from lastro.lab.expressions.checker import check_expression
 from lastro.lab.expressions.evaluator import UNKNOWN, Value, make_evaluator
@@ -17,8 +17,8 @@ from lastro.lab.trace.events import Events
 from lastro.lab.ui_driver import windowed_run
 
 ALL_GAUGES = "gauges"
-TIMELINE, RECORD = "timeline.", "record."
-"""The prefixes that distinguish timelines and kinds of record from measures, as in a scenario's `tolerance`."""
+TIMELINE, RECORD, EVENT = "timeline.", "record.", "event."
+"""The prefixes that distinguish timelines, records and events from measures, as in a scenario's `tolerance`."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,9 @@ def _check_tolerances(scenario: Scenario, declared: Declarations) -> dict[str, T
     names = [*scenario.measures, *(TIMELINE + name for name in declared.timelines), *records]
     tolerances = {}
     for written, tolerance in scenario.tolerance.items():
+        if written.casefold().startswith(EVENT) and not find_name(written, names):
+            tolerances[_check_event_tolerance(written, tolerance, declared)] = tolerance
+            continue
         name = match_name("measure", written, names, ("tolerance", written))
         if name in records and not tolerance.is_any:
             raise BadInputError('records are compared exactly; write "any" to leave them out', ("tolerance", written))
@@ -79,12 +82,28 @@ def _check_tolerances(scenario: Scenario, declared: Declarations) -> dict[str, T
     return tolerances
 
 
+def _check_event_tolerance(written: str, tolerance: Tolerance, declared: Declarations) -> str:
+    """The key with its kind as declared. A comparison checks the field, which only the other engine may have."""
+    place, rest = ("tolerance", written), written[len(EVENT) :]
+    kind, dot, field = (rest, "", "") if find_name(rest, declared.events) else rest.partition(".")
+    kind = match_name("event", kind, [each for each in declared.events if each != TIMING_KIND], place)
+    if kind in declared.records:
+        raise BadInputError(
+            f'these are records, and compared exactly; write "{RECORD}{kind}": "any" to leave them out', place
+        )
+    if not (dot or tolerance.is_any):
+        raise BadInputError(f'write "any" to leave these events out, or name a field, as in "{EVENT}{kind}.t"', place)
+    return f"{EVENT}{kind}{dot}{field}"
+
+
 def _to_record(
-    scenario: Scenario, declared: Declarations, needs: ExpressionInputs, tolerances: Collection[str]
+    scenario: Scenario, declared: Declarations, needs: ExpressionInputs, tolerances: Mapping[str, Tolerance]
 ) -> tuple[list[str], list[str]]:
     wanted = {aggregate.kind for aggregate in needs.aggregates.values()} | set(declared.records)
     for index, kind in enumerate(scenario.record):
         wanted.add(match_name("event", kind, [*declared.events, ALL_GAUGES], ("record", index)))
+    bounded = [name for name, tolerance in tolerances.items() if not tolerance.is_any]
+    wanted.update(kind for kind in declared.events for name in bounded if name.startswith(f"{EVENT}{kind}."))
     timelines = [timeline for name, timeline in declared.timelines.items() if TIMELINE + name in tolerances]
     for timeline in timelines:
         wanted.update(timeline.events, declared.subjects.introduced_by if timeline.events and declared.subjects else ())

@@ -95,7 +95,8 @@ class Scenario(Document):
         [], alias="assert", max_length=EXPRESSIONS_MAX, description="Conditions that must hold at the end."
     )
     tolerance: dict[str, _ToleranceField] = Field(
-        {}, description="For comparisons, by measure or `timeline.NAME`: a difference, a percentage, or `any`."
+        {},
+        description="By measure, `timeline.NAME` or `event.KIND.FIELD`: a difference, a percentage, or `any`.",
     )
 
     @property

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from lastro.compare.comparison import Comparison
 from lastro.compare.declared import DeclaredComparison
+from lastro.compare.events.gap import EventsGap
 from lastro.compare.gaps.aspect import Aspect
 from lastro.compare.gaps.measures import MeasureGap
 from lastro.compare.gaps.record_differences import EXTRA, MISSING, MOVED, RecordsGap
@@ -71,10 +72,12 @@ def _particulars(comparison: Comparison) -> Particulars:
     )
     is_known = all(each.mismatches is not None for each in records)
     mismatches = {what: size for each in records for what, size in (each.mismatches or {}).items()}
+    events = [each for each in comparison.of(EventsGap) if each.is_gap]
+    mismatches |= {f"{each.what}.{name}": size for each in events for name, size in each.sizes.items()}
     # All of a plain program's measures come from its records.
     is_all_judged = comparison.has_plain_program and len(records) == len(comparison.of(RecordsGap))
     from_records = [what for each in measures if is_all_judged for what in (each.what, each.what + NOT_ALIKE)]
-    counts = {_STALE: _STALE}
+    counts = {_STALE: _STALE} | {each.what: f"differences in {each.what}" for each in events}
     for what in (each.what for each in comparison.of(RecordsGap)):
         counts |= {
             what: f"differences in {what}",
@@ -82,7 +85,7 @@ def _particulars(comparison: Comparison) -> Particulars:
         }
     return Particulars(
         mismatches if is_known else None,
-        [*(each.what for each in records), *from_records],
+        [*(each.what for each in (*records, *events)), *from_records],
         {what: text for each in records for what, text in each.unpinned.items()},
         {each.what: each.remake for each in measures},
         [each.what for each in measures if each.share],
@@ -97,6 +100,8 @@ def _gap_sizes(aspect: Aspect) -> Iterator[tuple[str, float]]:
         absent = aspect.counts[MISSING] + aspect.counts[EXTRA]
         yield aspect.what + _ABSENT_OR_MOVED, absent + aspect.by_field[MOVED]
         yield aspect.what, absent + sum(aspect.by_field.values())
+    elif isinstance(aspect, EventsGap):
+        yield aspect.what, aspect.counts.total()
     elif isinstance(aspect, MeasureGap) and aspect.difference is not None:
         yield aspect.what, float(abs(aspect.share or aspect.difference))
     elif isinstance(aspect, TimelineGap) and aspect.gap:

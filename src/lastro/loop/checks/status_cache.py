@@ -20,7 +20,7 @@ from lastro.loop.checks.run_checks import ALL_SORTS, CheckRunner
 from lastro.memory import project_copies
 from lastro.memory.store import KnowledgeStore
 
-FILE = "standing-3.json"
+FILE = "standing-4.json"
 SLOW_S = 10
 """A quicker measurement is simply repeated, as it may depend on something that is not a file."""
 RANKED = tuple(sort for sort in ALL_SORTS if sort != "rule")

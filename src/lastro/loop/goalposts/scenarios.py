@@ -55,7 +55,7 @@ def _names_in(expression: str) -> set[str]:
 
 
 def _new_measure_tolerances(old: Scenario, new: Scenario) -> Iterator[str]:
-    """A measure's tolerance also widens the timelines, and covers the events that the measure counts."""
+    """A measure's tolerance also widens the timelines, and loosens the events that the measure uses."""
     earlier = [(each, old.measures[name]) for name, each in _measure_tolerances(old) if not each.is_any]
     share = max((each.amount for each, _ in earlier if each.is_percentage), default=0)
     delay_s = max((each.amount for each, text in earlier if not each.is_percentage and _is_time(text)), default=0)
@@ -71,6 +71,22 @@ def _new_measure_tolerances(old: Scenario, new: Scenario) -> Iterator[str]:
             yield f"{opening} also widens the timelines' tolerance"
         elif kinds := sorted(_kinds_in(text) & (unmeasured - measured)):
             yield f"{opening} excuses {', '.join(kinds)} happening on one side only"
+        elif (source := _sole_source(text)) and source[0] in measured | unmeasured:
+            same = [each for each, other in earlier if _sole_source(other) == source]
+            if all(_is_looser(now, each) for each in same):
+                yield f"{opening} also loosens the comparison of each {source[0]} event"
+
+
+def _sole_source(expression: str) -> tuple[str, ...] | None:
+    """For a measure that is one call, whose tolerance each event has too: its kind, its field and its filters."""
+    with suppress(SyntaxError, ValueError, RecursionError):
+        match ast.parse(expression.strip(), mode="eval").body:
+            case ast.Call(ast.Name(function), [ast.Constant(str(source)), *_], filters):
+                kind, _, field = source.casefold().partition(".")
+                if function.casefold() == "count" or (not field and function.casefold() in ("total", "rate")):
+                    return kind, "", *map(ast.dump, filters)
+                return None if field in ("", "t", "tick") else (kind, field, *map(ast.dump, filters))
+    return None
 
 
 def _measure_tolerances(scenario: Scenario) -> list[tuple[str, Tolerance]]:

@@ -8,9 +8,8 @@ from pathlib import PurePosixPath
 from lastro.compare.comparison import Comparison
 from lastro.compare.diagnosis.formatting import show
 from lastro.compare.gaps.record_differences import EXTRA, RecordsGap
-from lastro.compare.gaps.timelines import TimelineGap
 from lastro.compare.plain_programs.comparer import CRASH
-from lastro.compare.report.tables import show_gap
+from lastro.compare.report.tables import first_to_diverge, show_gap
 from lastro.core.errors import BadInputError
 from lastro.core.names import abridge, counted
 from lastro.core.workspace import Workspace
@@ -204,8 +203,8 @@ def _main_difference(comparison: Comparison) -> str:
         return f"{differing:,} of {counted(whole, 'record')} {'differs' if differing == 1 else 'differ'}"
     if comparison.worst and comparison.worst.is_gap:
         return f"{comparison.worst.what} {show_gap(comparison.worst)}"
-    if diverged := [(each.first.t, each.what) for each in comparison.of(TimelineGap) if each.is_gap and each.first]:
-        return f"{min(diverged)[1]} diverges at {show(min(diverged)[0])} s"
+    if (diverged := first_to_diverge(comparison)) and diverged.first:
+        return f"{diverged.what} diverges at {show(diverged.first.t)} s"
     if comparison.stale:
         return "an accepted difference has changed"
     if differing_aspects := [each.what for each in comparison.aspects if each.is_gap] or _accepted(comparison):

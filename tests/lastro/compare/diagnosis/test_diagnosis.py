@@ -125,6 +125,7 @@ def test_another_frame_tick_numbering_and_spelling_change_nothing(name):
             "x": lambda x: (x - frame["origin"][0]) / frame["scale"][0] * 32 + 100,
             "y": lambda y: (y - frame["origin"][1]) / frame["scale"][1] * -32 + 4096,
             "unit": renumbered.get,
+            "source": renumbered.get,
             "tick": lambda tick: tick * 4,
             "tag": str.upper,
         }
