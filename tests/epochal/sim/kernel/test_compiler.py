@@ -82,6 +82,13 @@ def test_a_cache_that_was_cleaned_or_damaged_is_made_again(answer, tmp_path, dam
     assert answer() == (41, True)
 
 
+def test_a_cached_source_that_was_cut_short_is_made_again(answer, tmp_path):
+    answer()
+    (source,) = (tmp_path / "cache").glob("*/outer-*/source.py")
+    source.write_text(OUTER.partition("number")[0])
+    assert answer() == (41, True)
+
+
 def test_a_cache_that_cannot_be_written_is_named(answer, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(AssertionError, match="set EPOCHAL_CACHE"):

@@ -178,7 +178,7 @@ class SceneBuilder:
             return scene_entities(state, state.entities.take(ids % SLOTS))
         row_of_slot = np.zeros(state.counters.slots_used + 1, np.int32)
         row_of_slot[before["id"] % SLOTS] = np.arange(len(before))
-        sites = before.take(row_of_slot[ids % SLOTS])
+        sites: Columns = before.take(row_of_slot[ids % SLOTS])
         is_new = sites["id"] != ids
         sites[is_new] = scene_entities(state, state.entities.take(ids[is_new] % SLOTS))
         return sites

@@ -126,7 +126,7 @@ def cache_folder() -> Path:
 def _load_cached(each: System[..., Any]) -> bool:
     marker = _done_marker(each)
     # The marker contains a digest of Numba's files, because loading damaged machine code can crash the process.
-    if not (marker.is_file() and _cached_source(each).is_file() and marker.read_bytes() == _digest_of_cache(each)):
+    if not (marker.is_file() and _has_cached_source(each) and marker.read_bytes() == _digest_of_cache(each)):
         return False
     dispatcher = _dispatcher(each)
     # Numba's public API first imports the whole compiler, which takes longer than a small game.
@@ -194,7 +194,7 @@ def _compile_unless_taken(each: System[..., Any], report_progress: Callable[[], 
         for stale in _cache_files(each):
             stale.unlink()
         with FileLock(_cached_source(each).with_suffix(".lock")):
-            if not _cached_source(each).is_file():
+            if not _has_cached_source(each):
                 _cached_source(each).write_bytes(_source(each.function.__module__))
         dispatcher = _dispatcher(each)
         _link(each.function, dispatcher.py_func)
@@ -284,6 +284,11 @@ def _cached_source(each: System[..., Any]) -> Path:
     Numba ties its cache to a file's path and date, so the copy lets all checkouts share one compile.
     """
     return _done_marker(each).with_name("source.py")
+
+
+def _has_cached_source(each: System[..., Any]) -> bool:
+    path = _cached_source(each)
+    return path.is_file() and path.read_bytes() == _source(each.function.__module__)
 
 
 def _done_marker(each: System[..., Any]) -> Path:
