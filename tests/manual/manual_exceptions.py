@@ -24,7 +24,7 @@ NOT_RUN = {
         "epochal": WINDOW,
     },
     "docs/case-studies/empire-earth-live.md": {"lastro": OWN_GAME},
-    "docs/lastro/how-to/live.md": {"lastro live": "needs a paused program, and a value that the reader sees in it"},
+    "docs/lastro/how-to/live.md": {"lastro live": "tests/lastro/live/analysis/test_unknown_game.py"},
     "docs/lastro/how-to/live-remote.md": {"": "needs another machine"},
     "docs/lastro/how-to/pipelines.md": {
         "lastro pipeline": "tests/lastro/originals/empire_earth/test_sample_install.py"

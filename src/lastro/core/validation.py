@@ -14,12 +14,13 @@ import pydantic
 from pydantic_core import ErrorDetails, SchemaValidator
 
 from lastro.core.errors import BadInputError, KeyPath
-from lastro.core.names import nearest, quote, suggest, unknown
+from lastro.core.names import abridge, nearest, quote, suggest, unknown
 
 Schema = Mapping[str, Any]
 Checked = TypeVar("Checked", bound=pydantic.BaseModel)
 
 ERRORS_CONSIDERED_MAX = 200
+MISSING_KEYS_SHOWN = 10
 _UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
 _EXPECTED = {
     "bool_type": "true or false",
@@ -126,6 +127,9 @@ def explain(error: pydantic.ValidationError, model: Any, place: KeyPath = ()) ->
         problem = f"expected {' or '.join(dict.fromkeys(kinds))}, but found {quote(details['input'])}"
         return BadInputError(problem, (*place, *where.place))
     problem, within = _describe(details, where)
+    missing = [at.place for other, at in found if other["type"] == "missing" and at.union_depth is None]
+    if where.place in missing and (others := [each for each in missing if each != where.place]):
+        problem += f". Also missing: {abridge(['.'.join(map(str, each)) for each in others], shown=MISSING_KEYS_SHOWN)}"
     return BadInputError(problem, (*place, *within))
 
 

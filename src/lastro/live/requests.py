@@ -28,6 +28,10 @@ def perform(request: Mapping[str, Any], stop: threading.Event | None = None) -> 
             return read_trace(request)
         case "identify":
             return _identify(request)
+        case "draft":
+            from lastro.live.analysis.first_profile import draft_profile
+
+            return draft_profile(request["program"], request.get("arguments", ()), request.get("display"), stop)
         case "doctor" | "prove" if request["do"] == "doctor" or request.get("profile"):
             with tempfile.TemporaryDirectory(prefix="lastro-") as folder:
                 return _perform_without_daemon(request, Path(folder), stop)
@@ -57,14 +61,14 @@ def _perform_without_daemon(request: Mapping[str, Any], folder: Path, stop: thre
 
 
 def _identify(request: Mapping[str, Any]) -> dict[str, Any]:
-    """Which of these profiles knows the program that a process runs."""
-    from lastro.live.profile.builds import identify
+    """Which of these profiles knows the `program`, or the one that the process `pid` runs. None if none does."""
+    from lastro.live.profile.builds import find_executable, identify
     from lastro.live.profile.loader import unpack
     from lastro.live.session.launch_and_attach import executable_of
 
-    program = executable_of(request["pid"])
+    program = find_executable(request["program"]) if "program" in request else executable_of(request["pid"])
     for index, bundle in enumerate(request["profiles"]):
         with tempfile.TemporaryDirectory(prefix="lastro-") as folder, suppress(BadInputError):
             identify(unpack(bundle, Path(folder)), program)
             return {"verdict": "pass", "index": index}
-    raise BadInputError("is not a build that any profile knows; pass --profile to see why, or write one", file=program)
+    return {"verdict": "fail", "index": None, "program": str(program)}

@@ -105,7 +105,8 @@ def _validate_tuning(guard: PathGuard, given: str) -> str:
 
 
 def _validate_profile(guard: PathGuard, given: str) -> str:
-    if given.lower().endswith(".toml"):
+    """`live start` takes a program's path too."""
+    if given.lower().endswith((".toml", ".exe")) or "/" in given or "\\" in given:
         return guard.validate_path(given)
     return guard.validate_name(given, guard.root / PROFILES)
 

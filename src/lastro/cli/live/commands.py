@@ -1,12 +1,8 @@
-"""`lastro live`: drives a running original, which is paused between commands.
-
-Its answers are plain lines, which cost an agent the fewest tokens.
-"""
+"""`lastro live`: drives a running original, which is paused between commands."""
 
 import base64
 import functools
-import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +10,29 @@ import click
 
 from lastro.cli.common.options import FILE, NumberRange
 from lastro.cli.common.output import json_option, print_answer
+from lastro.cli.live.answers import (
+    Answer,
+    call_count_lines,
+    candidate_lines,
+    doctor_lines,
+    footer_lines,
+    injection_lines,
+    proof_lines,
+    status_lines,
+    value_lines,
+    writer_lines,
+)
 from lastro.cli.live.remote import host_options, relay
 from lastro.core.atomic import atomic_write
-from lastro.core.names import abridge, counted
 from lastro.live.client import LiveClient
+from lastro.live.profile.discovery import is_program_path
 from lastro.mcp import catalogue
 from lastro.mcp.declarations import NUMBER_OR_TEXT, PROFILE, PROFILE_SETTING, PROGRAM, Offer, ShellOption
 
-Answer = dict[str, Any]
 Output = tuple[Answer, Iterable[str]]
 
 _STATUSES = {"pass": 0, "fail": 1, "inconclusive": 3}
-_NEGATIVE_NUMBERS = {"ignore_unknown_options": True}
+_NEGATIVE_NUMBERS: dict[str, Any] = {"ignore_unknown_options": True}
 """So that click does not take an argument such as -1.5 for an option."""
 TOOL_SCREENSHOT = "runs/screenshot.png"
 _PROFILE_HELP = "The profile that describes the program: a name, or a .toml file."
@@ -37,14 +44,15 @@ def live() -> None:
     """Launch an original, read its memory, call its functions and send it commands. For your own copy, offline.
 
     \b
-      lastro live start seven-kingdoms
-      lastro live scan units
+      lastro live start /usr/games/madbomber
+      lastro live key enter
       lastro live step 20
+      lastro live screenshot
       lastro live stop
     """
 
 
-def _command(**settings: Any) -> Callable[[Callable[..., Output]], click.Command]:
+def _command(name: str | None = None, **settings: Any) -> Callable[[Callable[..., Output]], click.Command]:
     """Adds the options that every live command takes, and prints the answer and the lines that it returns."""
 
     def make(function: Callable[..., Output]) -> click.Command:
@@ -53,7 +61,7 @@ def _command(**settings: Any) -> Callable[[Callable[..., Output]], click.Command
             *, as_json: bool, host: Any, session: str | None, agent: str | None, agent_pid: int | None, **own: Any
         ) -> int:
             answer, lines = function(LiveClient(host, session, agent, agent_pid), **own)
-            print_answer(answer, [*lines, *_footer_lines(answer)], as_json=as_json)
+            print_answer(answer, [*lines, *footer_lines(answer)], as_json=as_json)
             return _STATUSES[answer["verdict"]]
 
         for option in (
@@ -83,7 +91,7 @@ def _command(**settings: Any) -> Callable[[Callable[..., Output]], click.Command
             json_option,
         ):
             option(run)
-        return live.command(context_settings=settings)(host_options(run))
+        return live.command(name, context_settings=settings)(host_options(run))
 
     return make
 
@@ -120,15 +128,26 @@ lease_option = click.option(
 
 @Offer(catalogue.LIVE, "start")
 @_command()
-@click.argument("profile", type=PROFILE, help=_PROFILE_HELP)
+@click.argument("profile", type=PROFILE, help="A profile's name or .toml file, or the path of a program.")
+@click.argument(
+    "arguments", type=NUMBER_OR_TEXT, nargs=-1, help="For a program without a profile, its arguments, after `--`."
+)
 @program_option
 @profile_set_option
 @display_option
 @lease_option
-def start(client: LiveClient, **given: Any) -> Output:
-    """Launch a profile's program, and pause it at its first tick."""
-    answer = client.request("start", **given)
-    return answer, _status_lines(answer)
+def start(client: LiveClient, arguments: tuple[str, ...], **given: Any) -> Output:
+    """Launch a program, and pause it at its first tick. If it has no profile, write a first one in profiles/."""
+    written = None
+    if is_program_path(given["profile"]):
+        if given["program"]:
+            raise click.UsageError("give a program's path, or a profile with --program, but not two programs")
+        given["program"] = given["profile"]
+        given["profile"], written = client.profile_of_program(given["program"], arguments, given["display"])
+    elif arguments:
+        raise click.UsageError("a profile has its program's arguments in `launch`; set them there")
+    answer = client.request("start", **given) | ({"wrote": str(written)} if written else {})
+    return answer, [*([f"Wrote a first profile: {written}"] if written else []), *status_lines(answer)]
 
 
 @Offer(catalogue.LIVE, "attach")
@@ -141,7 +160,7 @@ def start(client: LiveClient, **given: Any) -> Output:
 def attach(client: LiveClient, **given: Any) -> Output:
     """Attach to a program that is already running, and pause it."""
     answer = client.request("attach", **given)
-    return answer, _status_lines(answer)
+    return answer, status_lines(answer)
 
 
 @Offer(catalogue.LIVE, "status")
@@ -149,7 +168,7 @@ def attach(client: LiveClient, **given: Any) -> Output:
 def status(client: LiveClient) -> Output:
     """Show the program, who has its lease, and what can be scanned, called and injected."""
     answer = client.request("status")
-    return answer, _status_lines(answer)
+    return answer, status_lines(answer)
 
 
 @Offer(catalogue.LIVE, "step")
@@ -158,6 +177,62 @@ def status(client: LiveClient) -> Output:
 def step(client: LiveClient, ticks: int) -> Output:
     """Run the program for some ticks. Inconclusive if its own clock does not advance."""
     return client.request("step", ticks=ticks), []
+
+
+held_ticks_option = click.option(
+    "--ticks",
+    type=click.IntRange(min=1),
+    default=2,
+    help="How many ticks it stays down. One more runs afterwards. Default: 2.",
+)
+
+
+@Offer(catalogue.LIVE, "key")
+@_command()
+@click.argument("keys", type=NUMBER_OR_TEXT, nargs=-1, required=True, help="Keys such as a, enter, left or ctrl+s.")
+@held_ticks_option
+def key(client: LiveClient, **given: Any) -> Output:
+    """Press and release each of the keys in turn, stepping the program meanwhile."""
+    return client.request("key", **given), []
+
+
+@Offer(catalogue.LIVE, "click")
+@_command(name="click")
+@click.argument("x", type=click.IntRange(min=0), help="Pixels from the window's left edge, as in a screenshot.")
+@click.argument("y", type=click.IntRange(min=0), help="Pixels from its top.")
+@click.option(
+    "--button",
+    type=click.Choice(["left", "middle", "right", "none"]),
+    default="left",
+    help="The mouse button, or none to only move the pointer. Default: left.",
+)
+@held_ticks_option
+def click_mouse(client: LiveClient, **given: Any) -> Output:
+    """Click in the window, stepping the program meanwhile."""
+    return client.request("click", **given), []
+
+
+@Offer(catalogue.LIVE, "calls")
+@_command()
+@click.option(
+    "--ticks", type=click.IntRange(min=2), default=30, help="How many ticks to count for, twice. Default: 30."
+)
+def calls(client: LiveClient, ticks: int) -> Output:
+    """Step the program, count what it calls in each tick, and suggest its main loop and tick function."""
+    answer = client.request("calls", ticks=ticks)
+    return answer, call_count_lines(answer)
+
+
+@Offer(catalogue.LIVE, "writes")
+@_command()
+@click.argument("place", type=NUMBER_OR_TEXT, help="An address, a name, or a place as `find` prints it.")
+@click.option("--type", metavar="TYPE", help="The type of the number there. Default: the place's own, or i32.")
+@click.option("--ticks", type=click.IntRange(min=1), default=50, help="How many ticks to watch for. Default: 50.")
+@click.option("--key", metavar="KEY", help="A key to hold down meanwhile.")
+def writes(client: LiveClient, **given: Any) -> Output:
+    """Step the program, and show the instructions that write to PLACE."""
+    answer = client.request("writes", **given)
+    return answer, writer_lines(answer)
 
 
 @Offer(catalogue.LIVE, "stop")
@@ -180,9 +255,9 @@ def release(client: LiveClient) -> Output:
 @click.argument("command", help="One of the commands that `status` lists.")
 @click.argument("arguments", type=NUMBER_OR_TEXT, nargs=-1, help="The arguments, in order.")
 def inject(client: LiveClient, **given: Any) -> Output:
-    """Send one of the program's own commands through its own handler, without stepping."""
+    """Give one of the profile's commands, without stepping."""
     answer = client.request("inject", **given)
-    return answer, _injection_lines(answer)
+    return answer, injection_lines(answer)
 
 
 @Offer(catalogue.LIVE, "scan")
@@ -191,7 +266,7 @@ def inject(client: LiveClient, **given: Any) -> Output:
 def scan(client: LiveClient, expression: str) -> Output:
     """Read a value from the program's memory."""
     answer = client.request("scan", expression=expression)
-    return answer, _value_lines(answer["value"])
+    return answer, value_lines(answer["value"])
 
 
 @Offer(catalogue.LIVE, "call")
@@ -201,7 +276,7 @@ def scan(client: LiveClient, expression: str) -> Output:
 def call(client: LiveClient, **given: Any) -> Output:
     """Call one of the program's functions. Each argument is a number or an expression."""
     answer = client.request("call", **given)
-    return answer, _value_lines(answer["value"])
+    return answer, value_lines(answer["value"])
 
 
 @Offer(catalogue.LIVE, "watch")
@@ -211,7 +286,7 @@ def call(client: LiveClient, **given: Any) -> Output:
 def watch(client: LiveClient, **given: Any) -> Output:
     """Step the program, and show each change of EXPRESSION."""
     answer = client.request("watch", **given)
-    return answer, _value_lines(answer["changes"])
+    return answer, value_lines(answer["changes"])
 
 
 @Offer(catalogue.LIVE, "find")
@@ -242,6 +317,12 @@ def watch(client: LiveClient, **given: Any) -> Output:
 @click.option(
     "--size", type=click.IntRange(min=1), metavar="BYTES", help="How many bytes to search from --within. Default: 4096."
 )
+@click.option("--globals", is_flag=True, help="Start a new search, in the program's own global variables.")
+@click.option("--aligned", is_flag=True, help="Keep the addresses that are a multiple of the type's size.")
+@click.option("--limit", type=click.IntRange(1, 10_000), help="How many candidates to list. Default: 20.")
+@click.option(
+    "--skip", type=click.IntRange(min=0), help="List the last scan's candidates from this one on, without scanning."
+)
 def find(client: LiveClient, value: str | None, **given: Any) -> Output:
     """Search memory for a number. Make it change in the program, and search again to narrow down its address.
 
@@ -254,12 +335,17 @@ def find(client: LiveClient, value: str | None, **given: Any) -> Output:
 
     if given["size"] and not given["within"]:
         raise click.UsageError("--size has no effect without --within")
+    if given["globals"] and given["within"]:
+        raise click.UsageError("give only one of --globals and --within")
+    scans = (given[name] for name in ("change", "new", "within", "globals", "type"))
+    if given["skip"] is not None and (value is not None or any(scans)):
+        raise click.UsageError("--skip only lists more of the last scan; give it no value, and no other search")
     try:
         sought = None if value is None else number(value)
     except ValueError:
         raise click.BadParameter(f"{value!r} is not a number", param_hint="VALUE") from None
     answer = client.request("find", value=sought, **given)
-    return answer, _candidate_lines(answer)
+    return answer, candidate_lines(answer)
 
 
 @Offer(
@@ -315,7 +401,7 @@ def prove(client: LiveClient, profile: str | None, commands: tuple[str, ...], he
         answer = client.request("prove", commands=[*filter(None, [profile]), *commands])
     else:
         answer = client.request("prove", profile=profile, commands=commands, **given)
-    return answer, _proof_lines(answer)
+    return answer, proof_lines(answer)
 
 
 @Offer(catalogue.LIVE, "doctor")
@@ -327,7 +413,7 @@ def prove(client: LiveClient, profile: str | None, commands: tuple[str, ...], he
 def doctor(client: LiveClient, **given: Any) -> Output:
     """Check the desktop, the permissions, the build and screenshots, and say how to fix each problem."""
     answer = client.request("doctor", **given)
-    return answer, _doctor_lines(answer)
+    return answer, doctor_lines(answer)
 
 
 @Offer(catalogue.LIVE, "trace")
@@ -336,88 +422,3 @@ def trace(client: LiveClient) -> Output:
     """Print the session's trace, even after a crash: a line of JSON for each command."""
     answer = client.request("trace")
     return answer, answer["text"].splitlines()
-
-
-def _footer_lines(answer: Answer) -> Iterator[str]:
-    if answer.get("reason"):
-        yield f"INCONCLUSIVE {answer['reason']}"
-    if "sha256" in answer:
-        moment = f"; tick {answer['tick']}, {answer['time_s']:g} s" if "tick" in answer else ""
-        build = f"build {answer['build']} ({answer['sha256'][:12]})"
-        yield f"{answer['profile']}, {build}, tuning {answer['tuning'] or 'unknown'}{moment}"
-
-
-def _status_lines(answer: Answer) -> Iterator[str]:
-    modal = {True: "yes", False: "no", None: "unknown"}[answer["modal"]]
-    yield f"Process {answer['pid']} is paused. Lease: {answer['holder'] or 'free'}. Modal screen: {modal}."
-    for label, names in (("scan", answer["values"]), ("call", answer["functions"])):
-        if names:
-            yield f"{label}: {', '.join(names)}"
-    proof = {name: word for word in ("proved", "unproved") for name in answer.get(word, ())}
-    yield from _columns([[f"inject {usage}", proof.get(name, "set-up")] for name, usage in answer["usage"].items()])
-    yield from _stale_proof_lines(answer)
-
-
-def _injection_lines(answer: Answer) -> Iterator[str]:
-    if answer["value"] is not None:
-        yield from _value_lines(answer["value"])
-    if "proved" in answer:
-        yield f"Sent {answer['command']}" + ("." if answer["proved"] else ", which is unproved on this build.")
-    yield from _stale_proof_lines(answer)
-
-
-def _stale_proof_lines(answer: Answer) -> Iterator[str]:
-    stale = answer.get("stale", {})
-    for reason in dict.fromkeys(stale.values()):
-        names = abridge([name for name in stale if stale[name] == reason])
-        yield f"Run `lastro live prove` again for {names}: {reason}."
-
-
-def _value_lines(read: Any) -> Iterator[str]:
-    """A record, or a list of records with the same fields, is shown as a table."""
-    rows = [read] if isinstance(read, dict) else read
-    if isinstance(rows, list) and rows and all(isinstance(row, dict) and row.keys() == rows[0].keys() for row in rows):
-        yield from _columns([list(rows[0]), *([_cell(name, each) for name, each in row.items()] for row in rows)])
-    else:
-        yield _cell("", read)
-
-
-def _candidate_lines(answer: Answer) -> Iterator[str]:
-    rows = [[f"{answer['type']}({each['place']})", _cell("", each["value"])] for each in answer["candidates"]]
-    yield from _columns(rows)
-    shown = f", of which {len(rows)} are shown" if len(rows) < answer["count"] else ""
-    yield f"{counted(answer['count'], 'candidate')} after {counted(answer['scans'], 'scan')}{shown}"
-    if not rows:
-        yield f"The next `find` starts a new search. This one was for {answer['type']}; --type chooses another."
-
-
-def _proof_lines(answer: Answer) -> Iterator[str]:
-    outcomes = answer["commands"]
-    yield from _columns(
-        [[each["verdict"].upper(), name, each["reason"] or _describe_effect(each)] for name, each in outcomes.items()]
-    )
-    yield f"{len(answer['proved'])} of {counted(len(outcomes), 'command')} proved, as recorded in {answer['record']}"
-
-
-def _doctor_lines(answer: Answer) -> Iterator[str]:
-    for check in answer["checks"]:
-        yield f"{check['verdict'].upper()} {check['name']}: {check['saw']}"
-        if check.get("remedy"):
-            yield f"  {check['remedy']}"
-
-
-def _describe_effect(outcome: Answer) -> str:
-    before, after = (_cell("", outcome[key])[:40] for key in ("before", "after"))
-    return f"{before} became {after} in {counted(outcome['effect_at_tick'], 'tick')}"
-
-
-def _cell(name: str, read: Any) -> str:
-    if name == "this" and isinstance(read, int):
-        return hex(read)
-    return f"{read:.7g}" if isinstance(read, float) else read if isinstance(read, str) else json.dumps(read)
-
-
-def _columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()

@@ -1,42 +1,69 @@
 """The daemon's handlers for the `lastro live` commands."""
 
 import base64
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from functools import cache
 from typing import Any
 
+from lastro.binary.analysis import Binary, with_binary
 from lastro.core.errors import BadInputError
 from lastro.core.names import match_name
+from lastro.live.analysis.places import read_place
+from lastro.live.analysis.value_finder import ValueFinder
 from lastro.live.daemon.session_trace import SessionTrace
-from lastro.live.errors import FrozenError, MemoryAccessError, UnknownValueError
-from lastro.live.process.value_scan import ValueScan
+from lastro.live.errors import FrozenError
+from lastro.live.input.keys import parse_keys
 from lastro.live.profile.arguments import usage
-from lastro.live.proofs.dependencies import digests_of
+from lastro.live.profile.model import Profile
+from lastro.live.profile.reloading import without_start_up_changes
+from lastro.live.proofs.dependencies import digests_of, script_digests
 from lastro.live.proofs.proving import prove
 from lastro.live.session.freeze_detection import MODAL, why_frozen
 from lastro.live.session.session import Session
-from lastro.live.structures import MemoryRecord, to_json_value
+from lastro.live.structures import to_json_value
 
 Request = Mapping[str, Any]
 Answer = dict[str, Any]
 
-CANDIDATES_SHOWN = 20
-WITHIN_BYTES = 4096
 WATCHED_TICKS_MAX = 100_000
 
 
 class CommandHandlers:
     """One method for each command, which returns that command's part of the answer."""
 
-    NAMES = ("status", "step", "inject", "scan", "find", "watch", "call", "screenshot", "prove")
+    NAMES = (
+        "status",
+        "step",
+        "inject",
+        "scan",
+        "find",
+        "watch",
+        "call",
+        "screenshot",
+        "prove",
+        "key",
+        "click",
+        "calls",
+        "writes",
+    )
 
     def __init__(self, session: Session, trace: SessionTrace) -> None:
         self._session = session
         self._trace = trace
         self._digests = self._current_digests()
-        self._search: ValueScan | None = None
-        self._within: int | None = None
+        self._finder = ValueFinder(session)
+        self._scripts = script_digests(session.profile)
+        self._outdated: list[str] = []
+
+    def reload(self, edited: Profile) -> None:
+        """Take over an edited profile, but for the parts that only a new start can apply."""
+        profile, self._outdated = without_start_up_changes(edited, self._session.profile, self._session.build.name)
+        self._outdated += ["script"] * (script_digests(profile) != self._scripts)
+        self._session.use_profile(profile)
+        if "script" not in self._outdated:
+            self._digests = self._current_digests()
+        else:
+            self._digests = dict.fromkeys(profile.provable, "")
 
     def perform(self, request: Request) -> Answer:
         """Every answer says which build and tuning it came from, and when."""
@@ -46,7 +73,9 @@ class CommandHandlers:
         session.refuse_if_online()
         answer = getattr(self, match_name("command", request["do"], self.NAMES))(request)
         verdict = "inconclusive" if answer.get("reason") else "pass"
-        return {"verdict": verdict, **session.identity(), "tick": session.ticks, "time_s": session.time_s, **answer}
+        moment = {"tick": session.ticks, "time_s": session.time_s}
+        outdated = {"outdated": self._outdated} if self._outdated else {}
+        return {"verdict": verdict, **session.identity(), **moment, **outdated, **answer}
 
     def status(self, _request: Request) -> Answer:
         session, profile = self._session, self._session.profile
@@ -55,8 +84,8 @@ class CommandHandlers:
             "program": str(session.build.program),
             "settings": session.settings,
             "modal": session.guard("modal"),
-            "values": list(profile.values),
-            "functions": list(profile.functions),
+            "values": list(session.declared.values | profile.values),
+            "functions": list(session.functions),
             "usage": {name: usage(name, command.parameters) for name, command in profile.commands.items()},
             "digests": self._digests,
         }
@@ -98,30 +127,51 @@ class CommandHandlers:
         return {"changes": changes, "reason": why_frozen(session, since_s) if ticks else None}
 
     def find(self, request: Request) -> Answer:
-        search, within = self._choose_search(request)
-        search.narrow(request.get("value"), request.get("change"), request.get("tolerance", 0))
-        self._search, self._within = search, within
-        records = cache(lambda: list(self._known_records()))
-        candidates = [
-            {"address": address, "value": value, "place": self._describe_address(address, records)}
-            for address, value in search.candidates(CANDIDATES_SHOWN)
-        ]
-        verdict = "pass" if candidates else "fail"
-        return {
-            "verdict": verdict,
-            "type": search.kind,
-            "scans": search.scans,
-            "count": search.count,
-            "candidates": candidates,
-        }
+        return self._finder.find(request)
+
+    def key(self, request: Request) -> Answer:
+        # All are checked first, so that a misspelt one leaves the program as it was.
+        for keys in request["keys"]:
+            parse_keys(keys)
+        for keys in request["keys"]:
+            self._session.key(keys, request["ticks"])
+            self._session.step(request["ticks"] + 1)
+        return {}
+
+    def click(self, request: Request) -> Answer:
+        if request["button"] == "none":
+            self._session.move_mouse(request["x"], request["y"])
+        else:
+            self._session.click(request["x"], request["y"], request["button"], request["ticks"])
+        self._session.step(request["ticks"] + 1)
+        return {}
+
+    def calls(self, request: Request) -> Answer:
+        from lastro.live.analysis.call_counts import count_calls
+
+        return self._analyse(request, lambda binary: count_calls(self._session, binary, request["ticks"]))
+
+    def writes(self, request: Request) -> Answer:
+        from lastro.live.analysis.writers import find_writers
+
+        session = self._session
+        address, kind = read_place(session, request["place"], request.get("type"))
+        if request.get("key"):
+            session.key(request["key"], request["ticks"])
+        answer = self._analyse(
+            request, lambda binary: {"writers": find_writers(session, binary, address, kind, request["ticks"])}
+        )
+        return answer | {"type": kind} | ({} if answer["writers"] or answer["reason"] else {"verdict": "fail"})
 
     def screenshot(self, _request: Request) -> Answer:
         shot = self._session.screenshot()
         return {"png": shot.png and base64.b64encode(shot.png).decode(), "size": shot.size, "reason": shot.problem}
 
     def prove(self, request: Request) -> Answer:
-        if self._current_digests() != self._digests:
-            problem = "a script or a file of the profile has changed since the session began, and it has the old one"
+        if self._outdated or self._current_digests() != self._digests:
+            problem = (
+                "a script or another part of the profile has changed since the session began, and it has the old one"
+            )
             raise BadInputError(f"{problem}; run `lastro live stop`, and start or attach again")
         return prove(self._session.profile, lambda: nullcontext(self._session), request.get("commands", ()), "same")
 
@@ -135,43 +185,9 @@ class CommandHandlers:
         """An argument may be an expression, so that a record or an address need not be copied by hand."""
         return self._session.evaluate(given) if isinstance(given, str) else given
 
-    def _choose_search(self, request: Request) -> tuple[ValueScan, int | None]:
-        search, kind = self._search, request.get("type")
-        starts_again = request.get("new") or request.get("within")
-        if search and search.count and kind in (None, search.kind) and not starts_again:
-            return search, self._within
-        memory = self._session.memory
-        if not request.get("within"):
-            return ValueScan(memory, kind or "i32", memory.writable_ranges()), None
-        start = self._session.evaluate(request["within"])
-        if not isinstance(start, int | MemoryRecord):
-            raise BadInputError("--within must give one address or one record")
-        address, size = int(start), request.get("size") or WITHIN_BYTES
-        memory.read(address, 1)
-        end = next(
-            (first + length for first, length in memory.writable_ranges() if first <= address < first + length), 0
-        )
-        return ValueScan(memory, kind or "i32", [(address, min(size, end - address) if end else size)]), address
-
-    def _known_records(self) -> Iterator[tuple[int, str]]:
-        for name in self._session.profile.values:
-            try:
-                value = self._session.evaluate(name)
-            except (UnknownValueError, MemoryAccessError, BadInputError):
-                continue
-            labelled = (
-                [(f"{name}[{index}]", each) for index, each in enumerate(value)]
-                if isinstance(value, list)
-                else [(name, value)]
-            )
-            yield from ((each.address, label) for label, each in labelled if isinstance(each, MemoryRecord))
-
-    def _describe_address(self, address: int, records: Callable[[], list[tuple[int, str]]]) -> str:
-        """An address as a profile would write it. Only one on the heap needs `records`, which reads every value."""
-        if self._within is not None:
-            return f"this + {address - self._within:#x}"
-        base = self._session.base
-        if self._session.build.image.section_at(address - base):
-            return f"base + {address - base:#x}" if base else hex(address)
-        near = [(address - start, label) for start, label in records() if 0 <= address - start < WITHIN_BYTES]
-        return f"{min(near)[1]} + {min(near)[0]:#x}" if near else hex(address)
+    def _analyse(self, request: Request, work: Callable[[Binary], Answer]) -> Answer:
+        if request["ticks"] > WATCHED_TICKS_MAX:
+            raise BadInputError(f"this lasts at most {WATCHED_TICKS_MAX:,} ticks; ask for fewer")
+        since_s = self._session.time_s
+        answer = with_binary(self._session.build.program, work, sha256=self._session.build.sha256)
+        return answer | {"reason": None if answer.get("writers") else why_frozen(self._session, since_s)}

@@ -37,7 +37,7 @@ STATUS_S_MAX = 5
 """How long a status waits for its turn."""
 GRACE_S = 1
 REQUEST_BYTES_MAX = 64 * 2**20
-_UNRECORDED = ("png", "profile", "digests", "usage", "changes")
+_UNRECORDED = ("png", "profile", "edited_profile", "digests", "usage", "changes")
 
 
 @dataclass
@@ -200,6 +200,8 @@ class _Daemon:
 
     def _dispatch(self, request: dict[str, Any]) -> Answer:
         assert self._commands and self._session
+        if bundle := request.get("edited_profile"):
+            self._commands.reload(unpack(bundle, self._folder / "profile"))
         match request["do"]:
             case "stop":
                 self._end_reason, self._is_end_reported = "stopped", True

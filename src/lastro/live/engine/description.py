@@ -92,7 +92,8 @@ class ProfileEngine:
     def _fields(self, rule: EventRule) -> dict[str, Field]:
         table = self._table
         labels = {name: Field("text", name) for name in (*table.labels, "tag")}
-        fields = {table.id: NUMBER, **labels}
+        has_subject = rule.subject if rule.on == "call" else table.subjects
+        fields = {table.id: NUMBER, **labels} if has_subject else {}
         fields |= {
             name: Field("number", axis=table.place.index(name)) if name in table.place else NUMBER
             for name in rule.fields

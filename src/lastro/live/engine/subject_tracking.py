@@ -42,9 +42,10 @@ class SubjectTracker:
         self._rules = {kind: rule for kind, rule in plan.table.events.items() if kind in kinds}
         self._clock = Clock(plan.profile.clock.tick_s)
         self._ignored_ids = set(self._read())
+        """Until the run begins, all that the scenario has not placed."""
         self._tagged = Counter[str | None]()
         self._expected: list[PlannedAction] = []
-        self._calls: dict[tuple[str, int], tuple[Subject, dict[str, Any], Event]] = {}
+        self._calls: dict[tuple[str, int], tuple[Subject | None, dict[str, Any], Event]] = {}
 
     def track_new(self, action: PlannedAction) -> int:
         """Track the entities that have appeared, under this action's tag, and return their number."""
@@ -60,6 +61,9 @@ class SubjectTracker:
 
     def begin(self) -> None:
         present = self._read()
+        if self._table.follow == "all":
+            self._ignored_ids.clear()
+            self.track_new(PlannedAction("", {}))
         for subject in self.subjects.values():
             subject.record = present.get(subject.id, subject.record)
             self._emit_appearance(subject, "setup")
@@ -92,15 +96,26 @@ class SubjectTracker:
             subject.record = present[subject.id]
             subject.labels = self._labels(subject.record)
             self._sample(subject, tick)
+        for kind, rule in () if self._table.subjects else self._on("tick"):
+            if self._is_due(rule, tick):
+                self._emit(kind, rule, None, {})
+        self._track_appeared(present)
+
+    def _track_appeared(self, present: Mapping[int, MemoryRecord]) -> None:
         for each, record in present.items():
             if each not in self.subjects and each not in self._ignored_ids:
                 self._emit_appearance(self._track(each, record, self._expected_tag(record)), "appeared")
 
     def _read(self) -> dict[int, MemoryRecord]:
-        records = self._session.evaluate(self._table.subjects)
-        if not all(isinstance(record, MemoryRecord) and "id" in record.fields for record in records):
+        records = self._session.evaluate(self._table.subjects or "[]")
+        if not isinstance(records, list | tuple | set) or not all(
+            isinstance(record, MemoryRecord) and "id" in record.fields for record in records
+        ):
             raise BadInputError("engine.subjects must give a list of records that have a field `id`")
-        return {record["id"]: record for record in records}
+        by_id = {record["id"]: record for record in records}
+        if len(by_id) < len(set(records)):
+            raise BadInputError("two of engine.subjects have the same `id`, so the events of one would be lost")
+        return by_id
 
     def _labels(self, record: MemoryRecord) -> dict[str, int]:
         return {label: self._session.evaluate(code, subject=record) for label, code in self._table.labels.items()}
@@ -126,27 +141,46 @@ class SubjectTracker:
 
     def _sample(self, subject: Subject, tick: int) -> None:
         for kind, rule in self._on("tick"):
-            if not rule.every_s or tick % self._clock.ticks_until(rule.every_s) == 0:
+            if self._is_due(rule, tick):
                 self._emit(kind, rule, subject, {"now": subject.record, "before": subject.earlier[kind]})
                 subject.earlier[kind] = _snapshot(subject, rule)
         for kind, rule in self._on("gone"):
             subject.earlier[kind] = _snapshot(subject, rule)
 
+    def _is_due(self, rule: EventRule, tick: int) -> bool:
+        return not rule.every_s or tick % self._clock.ticks_until(rule.every_s) == 0
+
     def _on_call(self, kind: str, rule: EventRule, call: HookCall) -> dict[str, int]:
-        evaluate, key = self._session.scope.evaluate, (kind, call.stop_id)
-        if call.moment == "entry" and (subject := self.subjects.get(evaluate(rule.subject or "", call.names))):
-            others: Event = {}
-            for role, code in rule.others.items():
-                other = evaluate(code, call.names)
-                others |= {role: other, **{f"{role}_{name}": value for name, value in self._identity(other).items()}}
-            self._calls[key] = (
-                subject,
-                {**call.names, "before": _snapshot(subject, rule), "now": subject.record},
-                others,
-            )
+        key = kind, call.stop_id
+        if call.moment == "entry":
+            subject = self._subject_of(kind, rule.subject, call) if rule.subject else None
+            if subject or not rule.subject:
+                states = {"before": _snapshot(subject, rule), "now": subject.record} if subject else {}
+                self._calls[key] = subject, {**call.names, **states}, self._others(rule, call)
         if call.moment == rule.at and key in self._calls:
             self._emit(kind, rule, *self._calls.pop(key))
         return {}
+
+    def _subject_of(self, kind: str, code: str, call: HookCall) -> Subject | None:
+        """None for a call about nothing, or about something that the profile does not follow."""
+        subject_id = self._session.scope.evaluate(code, call.names)
+        if subject_id is None or subject_id in self._ignored_ids:
+            return None
+        if subject_id not in self.subjects:
+            # It may have been made in this very tick.
+            self._track_appeared(self._read())
+        if subject_id not in self.subjects and self._table.follow == "all":
+            problem = f"a call is about the id {subject_id!r}, which none of engine.subjects has"
+            remedy = "list it there, make `subject` None for such a call, or remove `subject`"
+            raise BadInputError(f"{problem}, so its event would be lost; {remedy}", ("engine", "events", kind))
+        return self.subjects.get(subject_id)
+
+    def _others(self, rule: EventRule, call: HookCall) -> Event:
+        others: Event = {}
+        for role, code in rule.others.items():
+            other = self._session.scope.evaluate(code, call.names)
+            others |= {role: other, **{f"{role}_{name}": value for name, value in self._identity(other).items()}}
+        return others
 
     def _on(self, on: str) -> Iterator[tuple[str, EventRule]]:
         return ((kind, rule) for kind, rule in self._rules.items() if rule.on == on)
@@ -160,14 +194,13 @@ class SubjectTracker:
         }
 
     def _emit(
-        self, kind: str, rule: EventRule, subject: Subject, names: Mapping[str, Any], more: Event | None = None
+        self, kind: str, rule: EventRule, subject: Subject | None, names: Mapping[str, Any], more: Event | None = None
     ) -> None:
         evaluate = self._session.scope.evaluate
         if evaluate(rule.when, names):
             fields = {name: evaluate(code, names) for name, code in rule.fields.items()}
-            self.events[kind].append(
-                {self._table.id: subject.id, **self._identity(subject.id), **(more or {}), **fields}
-            )
+            about = {self._table.id: subject.id, **self._identity(subject.id)} if subject else {}
+            self.events[kind].append({**about, **(more or {}), **fields})
 
 
 def _snapshot(subject: Subject, rule: EventRule) -> dict[str, Any]:

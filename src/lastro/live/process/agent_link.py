@@ -1,4 +1,4 @@
-"""The connection to the Frida agent inside a program. `agent.js` gives the messages. Every wait has a limit."""
+"""The connection to the Frida agent in a program. `agent/requests.js` gives the messages. Every wait has a limit."""
 
 import itertools
 import queue
@@ -19,6 +19,7 @@ AGENT_S_MAX = 10
 """The time limit for requests that the agent answers on its own thread."""
 ATTACHING_S_MAX = 60
 POLL_S = 0.1
+AGENT_FILES = ("requests", "clock", "hooks", "imports", "virtual_time", "counting")
 
 Reply = tuple[Any, bytes]
 
@@ -75,6 +76,8 @@ class AgentLink:
         self.timeout_s = timeout_s
         self.ended: str | None = None
         """Why the program cannot be driven any more."""
+        self.ticks_run = 0
+        """The ticks that the program had finished at its last answer."""
         self._interrupt = interrupt
         self._inbox: queue.SimpleQueue[tuple[dict[str, Any], bytes]] = queue.SimpleQueue()
         self._replies: dict[int, tuple[dict[str, Any], bytes]] = {}
@@ -101,14 +104,20 @@ class AgentLink:
             raise self._end(f"the program has not answered for {AGENT_S_MAX} s: it is suspended, or it hangs")
         return reply[0]
 
-    def listen(self, address: int, convention: str, listener: HookListener, *, returns: bool = False) -> None:
+    def listen(self, address: int, convention: str, listener: HookListener, *, returns: bool, is_clock: bool) -> None:
+        """`is_clock` says that the clock has a hook at this address too."""
         self._listeners.append(listener)
         number = len(self._listeners) - 1
-        self._set_hook("hook", hook=number, address=hex(address), convention=convention, returns=returns)
+        self.set_hook(
+            "hook", hook=number, address=hex(address), convention=convention, returns=returns, is_clock=is_clock
+        )
 
-    def pause_at(self, address: int, idle: int | None, mode: str, *, is_loading: bool) -> None:
-        """Hook the tick function, so that the program runs only when it is stepped."""
-        self._set_hook("hold", address=hex(address), idle=idle and hex(idle), hold=mode, is_loading=is_loading)
+    def set_hook(self, operation: str, **fields: Any) -> Any:
+        """An `agent_request` whose failure is a mistake in the profile."""
+        try:
+            return self.agent_request(operation, **fields)
+        except AgentError as error:
+            raise BadInputError(error.reason) from None
 
     def request(self, operation: str, data: bytes | None = None, **fields: Any) -> Reply:
         """A request that is carried out on the program's thread."""
@@ -140,16 +149,13 @@ class AgentLink:
     def _is_cancelled(self) -> bool:
         return self._interrupt.is_set() or self._hook_failure is not None
 
-    def _set_hook(self, operation: str, **fields: Any) -> None:
-        try:
-            self.agent_request(operation, **fields)
-        except AgentError as error:
-            raise BadInputError(error.reason) from None
-
     def _attach(self, pid: int) -> None:
         self._session = self._manager.get_local_device().attach(pid)
         self._session.on("detached", self._on_detached)
-        self._script = self._session.create_script((resources.files(__package__) / "agent.js").read_text("utf-8"))
+        folder = resources.files(__package__) / "agent"
+        self._script = self._session.create_script(
+            "\n".join((folder / f"{name}.js").read_text("utf-8") for name in AGENT_FILES)
+        )
         self._script.on("message", self._on_message)
         self._script.load()
 
@@ -190,6 +196,7 @@ class AgentLink:
         message, data = self._replies.pop(request_id)
         if "error" in message:
             raise AgentError(message["error"])
+        self.ticks_run = max(self.ticks_run, message["ticks"])
         return message["value"], data
 
     def _on_hook_call(self, message: Mapping[str, Any]) -> None:

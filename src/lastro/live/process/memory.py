@@ -35,6 +35,9 @@ class ProcessMemory:
         self.formats = {name: struct.Struct(f"<{code}") for name, code in codes.items()}
         self._blocks: dict[int, bytes] = {}
         self._used: set[int] = set()
+        self._allocations: list[range] = []
+        self.program_writes = 0
+        """How often Lastro has written to memory that it did not allocate."""
 
     def read(self, address: SupportsIndex, size: int) -> bytes:
         start = self._check(address, size)
@@ -49,6 +52,7 @@ class ProcessMemory:
     def write(self, address: SupportsIndex, data: bytes) -> None:
         start = self._check(address, len(data))
         self.clear_cache()
+        self.program_writes += not any(start in each for each in reversed(self._allocations))
         try:
             self._link.request("write", bytes(data), address=hex(start))
         except AgentError:
@@ -57,7 +61,9 @@ class ProcessMemory:
     def allocate(self, size: int) -> int:
         self._check(0, size)
         self.clear_cache()
-        return int(self._link.request("allocate", size=max(size, 1))[0], 16)
+        address = int(self._link.request("allocate", size=max(size, 1))[0], 16)
+        self._allocations.append(range(address, address + size))
+        return address
 
     def number(self, kind: str, address: SupportsIndex) -> Any:
         layout = self.formats[kind]

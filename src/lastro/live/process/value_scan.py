@@ -64,14 +64,21 @@ class ValueScan:
         self._chunks = [chunk for chunk in narrowed if chunk]
         self.scans += 1
 
+    def keep_aligned(self) -> None:
+        """Drop the addresses that are not a multiple of the type's size."""
+        for chunk in self._chunks:
+            assert chunk.is_candidate is not None
+            offsets = np.flatnonzero(chunk.is_candidate)
+            chunk.is_candidate[offsets[(chunk.address + offsets) % self._type.itemsize != 0]] = False
+
     @property
     def count(self) -> int:
         return sum(
             int(np.count_nonzero(chunk.is_candidate)) for chunk in self._chunks if chunk.is_candidate is not None
         )
 
-    def candidates(self, count_max: int) -> list[tuple[int, Any]]:
-        return list(islice(self._candidates(), count_max))
+    def candidates(self, skip: int, count_max: int) -> list[tuple[int, Any]]:
+        return list(islice(self._candidates(), skip, skip + count_max))
 
     def _candidates(self) -> Iterator[tuple[int, Any]]:
         for chunk in self._chunks:

@@ -30,19 +30,27 @@ def find_program(profile: Profile, program: Path | str | None = None) -> Path:
     name = str(program or profile.launch.program or "")
     if not name:
         raise BadInputError(f"the profile {profile.name!r} names no program; pass --program, or set launch.program")
+    return find_executable(name)
+
+
+def find_executable(name: str) -> Path:
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for an unknown user)
     if found := path if path.is_file() else shutil.which(name):
         return Path(found).resolve()
     raise BadInputError(f"the program {name!r} was not found; install it, or pass --program or set launch.program")
 
 
+def hash_file(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise unreadable_error(path, error) from None
+
+
 def identify(profile: Profile, path: Path) -> ProgramBuild:
     with in_file(path):
-        try:
-            with path.open("rb") as file:
-                sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        except OSError as error:
-            raise unreadable_error(path, error) from None
+        sha256 = hash_file(path)
         # Builds with a hash come first, as it is the surest match.
         for name, entry in sorted(profile.builds.items(), key=lambda pair: pair[1].sha256 is None):
             if _matches(entry, build := ProgramBuild(name, sha256, path)):

@@ -30,3 +30,5 @@ BUILT_IN = (
     "step",
     "base",
 )
+REPLACEABLE = ("key", "click", "move_mouse", "imported", "exported", "address", "ticks_run")
+"""These are built in too, but a profile may use them as names of its own."""

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from lastro.binary.labels import labels_path
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import check_format, read_document
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote
 from lastro.core.validation import validated
+from lastro.live.profile.declared_names import read_declarations
 from lastro.live.profile.discovery import installed_names, installed_profile, workspace_profiles
 from lastro.live.profile.model import Profile
 from lastro.live.profile.validation import validate_profile
@@ -23,7 +25,18 @@ def find_profile(given: Profile | Path | str) -> Profile:
     name, path = _locate(str(given), Path.cwd())
     content = _read_with_bases(path, 0)
     with in_file(path):
-        return _validate({**content, "name": name})
+        profile = validated(Profile, {**content, "name": name})
+    profile = _with_declarations(profile)
+    with in_file(path):
+        validate_profile(profile)
+    return profile
+
+
+def _with_declarations(profile: Profile) -> Profile:
+    hashes = {name: build.sha256.lower() for name, build in profile.builds.items() if build.sha256}
+    files = {name: labels_path(sha256) for name, sha256 in hashes.items()}
+    declared = {name: read_declarations(hashes[name], profile.pointer_bytes) for name in files if files[name].exists()}
+    return profile.model_copy(update={"declared": declared, "sources": [*profile.sources, *map(str, files.values())]})
 
 
 def pack(profile: Profile) -> dict[str, Any]:
@@ -45,10 +58,6 @@ def unpack(bundle: Mapping[str, Any], folder: Path) -> Profile:
     content["scripts"] = [moved.get(name, name) for name in content.get("scripts", ())]
     if (layouts := content.get("messages", {}).get("layouts")) in moved:
         content["messages"] = {**content["messages"], "layouts": moved[layouts]}
-    return _validate(content)
-
-
-def _validate(content: dict[str, Any]) -> Profile:
     profile = validated(Profile, content)
     validate_profile(profile)
     return profile
@@ -67,6 +76,7 @@ def _read_with_bases(path: Path, depth: int) -> dict[str, Any]:
     with in_file(path):
         check_format(content)
         _resolve_paths(content, path.parent)
+    content["sources"] = [str(path)]
     if "extends" not in content:
         return content
     with in_file(path, ("extends",)):
@@ -74,7 +84,10 @@ def _read_with_bases(path: Path, depth: int) -> dict[str, Any]:
             raise BadInputError(f"profiles extend each other in a circle, or over {EXTENSIONS_MAX} deep; remove one")
         _, base_path = _locate(_text(content.pop("extends")), path.parent, path)
     base = _read_with_bases(base_path, depth + 1)
-    return _merge(base, content) | {"scripts": base["scripts"] + content["scripts"]}
+    return _merge(base, content) | {
+        "scripts": base["scripts"] + content["scripts"],
+        "sources": [str(path), *base["sources"]],
+    }
 
 
 def _resolve_paths(content: dict[str, Any], folder: Path) -> None:

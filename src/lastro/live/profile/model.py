@@ -97,6 +97,7 @@ class LaunchSpec(LaunchOptions):
     """The `launch` table."""
 
     program: str | None = None
+    display: Literal["auto", "desktop", "virtual", "none"] = "auto"
     headless: LaunchOptions | None = None
     window: WindowSpec | None = None
     hooks: list[HookSpec] = []
@@ -106,13 +107,28 @@ class LaunchSpec(LaunchOptions):
 class ClockSpec(StrictModel):
     """The `clock` table: where the program is paused, and how its time is read."""
 
-    hook: ExpressionText
+    hook: ExpressionText | Annotated[list[ExpressionText], Field(min_length=1)]
+    after: Steps = []
     idle: ExpressionText | None = None
+    waits: Steps = []
     hold: Literal["block", "answer"] = "block"
     tick_s: float = Field(gt=0)
-    ticks: ExpressionText
-    time_s: ExpressionText
+    virtual_time: bool = False
+    ticks: ExpressionText = "ticks_run()"
+    time_s: ExpressionText | None = None
     timeout_s: float = Field(10, gt=0)
+
+    @model_validator(mode="after")
+    def _check_hold(self) -> Self:
+        if self.after and self.hold == "answer":
+            raise ValueError("a function that is answered for is a tick each time; remove 'after'")
+        return self
+
+    @property
+    def addresses(self) -> dict[str, list[str]]:
+        """The expressions of each kind of hook."""
+        hooks = [self.hook] if isinstance(self.hook, str) else self.hook
+        return {"hooks": hooks, "after": self.after, "idle": [self.idle] if self.idle else [], "waits": self.waits}
 
 
 class FunctionSpec(StrictModel):
@@ -212,10 +228,9 @@ class EventRule(StrictModel):
 
     @model_validator(mode="after")
     def _check_call(self) -> Self:
-        missing = [repr(key) for key in ("address", "subject") if not getattr(self, key)]
-        if self.on == "call" and missing:
-            raise ValueError(f"add {' and '.join(missing)}, which an event on a call needs")
-        if self.on != "call" and not missing:
+        if self.on == "call" and not self.address:
+            raise ValueError("add 'address', which an event on a call needs")
+        if self.on != "call" and self.address and self.subject:
             raise ValueError("'address' and 'subject' are only for an event on a call; remove them, or set on = 'call'")
         return self
 
@@ -248,7 +263,8 @@ class EngineTable(StrictModel):
     scale: Pair = [1, 1]
     origin: Pair = [0, 0]
     place: Annotated[list[str], Field(min_length=2, max_length=2)] = ["x", "y"]
-    subjects: ExpressionText
+    subjects: ExpressionText | None = None
+    follow: Literal["all", "placed"] = "all"
     id: str = "id"
     names: dict[str, dict[str, int]] = {}
     labels: dict[str, ExpressionText] = {}
@@ -264,6 +280,16 @@ class EngineTable(StrictModel):
         return [*self.names, *(section.vocabulary for section in self.setup.values() if section.vocabulary)]
 
 
+class Declarations(StrictModel):
+    """What `lastro binary name` has recorded about one build, in a profile's terms."""
+
+    addresses: dict[str, int] = {}
+    values: dict[str, str] = {}
+    """For each name that has a type, the expression that reads it."""
+    structures: dict[str, dict[str, str]] = {}
+    functions: dict[str, FunctionSpec] = {}
+
+
 class Profile(Document):
     """A description of one program: its builds, addresses, structures, functions and commands."""
 
@@ -274,6 +300,10 @@ class Profile(Document):
     pointer_bytes: Literal[4, 8]
     scripts: list[str] = []
     """Its own `script`, after those of the profiles that it extends."""
+    sources: list[str] = []
+    """The files that it was read from, its own first."""
+    declared: dict[str, Declarations] = {}
+    """By the build's name."""
     builds: dict[str, BuildEntry] = Field(min_length=1)
     settings: dict[str, Setting] = {}
     constants: dict[str, int | float | UnknownValue] = {}
@@ -294,5 +324,5 @@ class Profile(Document):
 
     @property
     def provable(self) -> list[str]:
-        """The commands that go through the program's own handler."""
-        return [name for name, command in self.commands.items() if command.send]
+        """The commands that go through the program's own handler, or that declare an effect."""
+        return [name for name, command in self.commands.items() if command.send or command.proof]

@@ -7,7 +7,7 @@ from typing import get_args
 from lastro.core.errors import BadInputError, KeyPath, in_file
 from lastro.core.names import unknown
 from lastro.live.profile.arguments import PARAMETER_TYPES
-from lastro.live.profile.built_in_names import BUILT_IN
+from lastro.live.profile.built_in_names import BUILT_IN, REPLACEABLE
 from lastro.live.profile.expressions import compile_expression
 from lastro.live.profile.message_layouts import read_layouts
 from lastro.live.profile.model import (
@@ -67,7 +67,9 @@ def _check_choice(what: str, name: str, choices: Collection[str], place: KeyPath
 class _Validator:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
-        self._names = _defined_names(profile)
+        self._own_names = _defined_names(profile)
+        declared = (name for each in profile.declared.values() for name in (*each.addresses, *each.structures))
+        self._names = {*self._own_names, *REPLACEABLE, *declared}
         self._layouts = read_layouts(profile)
 
     def readings(self) -> None:
@@ -75,7 +77,10 @@ class _Validator:
         self._table(profile.values, ("values",))
         self._table(profile.tunings, ("tunings",))
         self._table(dict(profile.guards), ("guards",))
-        self._table(profile.clock.model_dump(include={"hook", "idle", "ticks", "time_s"}), ("clock",))
+        self._table(profile.clock.model_dump(include={"ticks", "time_s"}), ("clock",))
+        for key, addresses in profile.clock.addresses.items():
+            for code in addresses:
+                self._code(code, ("clock", "hook" if key == "hooks" else key))
         for name, fields in profile.structures.items():
             self._table(fields, ("structures", name), "this", *fields)
 
@@ -128,7 +133,7 @@ class _Validator:
 
     def engine(self, engine: EngineTable) -> None:
         given = set(self._steps(engine.given, ("given",)))
-        for name in sorted(given & self._names):
+        for name in sorted(given & self._own_names):
             raise BadInputError(f"the name {name!r} is already defined by the profile; choose another", ("given",))
         self._names |= given
         self._code(engine.subjects, ("subjects",))
@@ -143,7 +148,7 @@ class _Validator:
             self._keys(verb.keys, engine, ("commands", name))
             self._steps(verb.do, ("commands", name, "do"), *verb.keys)
         for kind, rule in engine.events.items():
-            self._event(rule, ("events", kind))
+            self._event(rule, ("events", kind), has_subjects=bool(engine.subjects))
         for name, gauge in engine.gauges.items():
             self._gauge(name, gauge, engine)
         for name, timeline in engine.timelines.items():
@@ -156,10 +161,17 @@ class _Validator:
         if gauge.vocabulary:
             _check_choice("vocabulary", gauge.vocabulary, engine.vocabularies, (*place, "vocabulary"))
 
-    def _event(self, rule: EventRule, place: KeyPath) -> None:
+    def _event(self, rule: EventRule, place: KeyPath, *, has_subjects: bool) -> None:
+        if (rule.subject or rule.others) and not has_subjects:
+            raise BadInputError("this names a subject, and there are none; give the engine `subjects`", place)
         self._table({"address": rule.address, "subject": rule.subject, **rule.others}, place, *_ARGUMENTS)
-        self._code(rule.when, (*place, "when"), *_NAMES_BY_TRIGGER[rule.on])
-        self._table(rule.fields, (*place, "fields"), *_NAMES_BY_TRIGGER[rule.on])
+        seen = _NAMES_BY_TRIGGER[rule.on]
+        if not (rule.subject if rule.on == "call" else has_subjects):
+            if rule.on not in ("call", "tick"):
+                raise BadInputError(f"an event on {rule.on!r} is about a subject; give the engine `subjects`", place)
+            seen = _ARGUMENTS if rule.on == "call" else ()
+        self._code(rule.when, (*place, "when"), *seen)
+        self._table(rule.fields, (*place, "fields"), *seen)
 
     def _keys(self, keys: Mapping[str, Parameter], engine: EngineTable, place: KeyPath) -> None:
         for name, key in keys.items():

@@ -26,7 +26,7 @@ def digests_of(profile: Profile, commands: Sequence[str], settings: Mapping[str,
     sources, layouts = _sources(profile), read_layouts(profile)
     shared = _Normaliser()
     basis = [shared.basis(profile, settings), sources.scripts, sorted(sources.used.items())]
-    entries = {(table, name): _Entry(value) for table, name, value in _entries(profile)}
+    entries = {(table, name): _Entry(value) for table, name, value in (*_entries(profile), *_declared_entries(profile))}
     digests = {}
     for name in commands:
         proof = _Entry(profile.commands[name].proof)
@@ -44,6 +44,10 @@ def run_dependencies(profile: Profile) -> dict[str, str]:
     marks = (build.model_dump(exclude={"constants"}, exclude_defaults=True) for build in profile.builds.values())
     whole = [reader.basis(profile, None), sorted(map(digest, marks)), entries, reader.read(profile.engine)]
     found = {f"profile {profile.name}": digest(whole)}
+    # Only those in use, or naming one more function would make every recording stale.
+    declared = {(table, name): _Entry(value) for table, name, value in _declared_entries(profile)}
+    if used := _used(declared, reader.words, sources):
+        found["names"] = digest([[key, declared[key].content] for key in used])
     if layouts := read_layouts(profile):
         found["message layouts"] = digest(_layouts(layouts, layouts.messages))
     scripts = zip((Path(script).name for script in profile.scripts), sources.scripts, strict=True)
@@ -51,6 +55,11 @@ def run_dependencies(profile: Profile) -> dict[str, str]:
         # A profile's script may have the name of the one that it extends.
         found[name] = digest([found[name], each]) if name in found else each
     return found
+
+
+def script_digests(profile: Profile) -> list[Any]:
+    sources = _sources(profile)
+    return [sources.scripts, sorted(sources.used.items())]
 
 
 class _Normaliser:
@@ -100,6 +109,12 @@ def _entries(profile: Profile) -> Iterable[tuple[str, str, Any]]:
         yield from ((table, name, value) for name, value in getattr(profile, table).items())
     for build, entry in profile.builds.items():
         yield from ((f"build {entry.sha256 or build}", name, value) for name, value in entry.constants.items())
+
+
+def _declared_entries(profile: Profile) -> Iterable[tuple[str, str, Any]]:
+    for build, declared in profile.declared.items():
+        for table, entries in declared:
+            yield from ((f"{table} of {profile.builds[build].sha256}", name, value) for name, value in entries.items())
 
 
 def _used(entries: Mapping[tuple[str, str], _Entry], words: set[str], sources: ScriptDigests) -> list[tuple[str, str]]:

@@ -21,9 +21,9 @@ def prove(profile: Profile, open_session: SessionFactory, commands: Sequence[str
     """Prove these commands, or all. `control` is what `open_session` gives: a `fresh` launch, or the `same` program."""
     names = [match_name("command", name, profile.commands) for name in commands] or profile.provable
     for name in set(names) - set(profile.provable):
-        raise BadInputError(f"{name} only sets things up, by calls or writes, so it cannot be proved")
+        raise BadInputError(f"{name} declares no effect, so it cannot be proved; give it a `proof`")
     if not names:
-        raise BadInputError(f"the profile {profile.name!r} has no command that sends a message; add one")
+        raise BadInputError(f"the profile {profile.name!r} has no command with a `proof`; add one")
     with open_session() as session:
         identity, digests = session.identity(), digests_of(profile, names, session.settings)
     outcomes = {name: _prove_one(profile, name, open_session, control) for name in names}
@@ -70,7 +70,7 @@ def _observe(session: Session, proof: ProofSpec, given: dict[str, Any], command:
     evaluate, since_s = session.scope.evaluate, session.time_s
     seen = {"before": to_json_value(evaluate(proof.observe, given))}
     if command:
-        session.inject(command, *(evaluate(argument, given) for argument in proof.arguments))
+        _send(session, command, proof, given, seen["before"])
     for tick in range(1, proof.ticks + 1):
         session.step(1)
         seen["after"] = to_json_value(evaluate(proof.observe, given))
@@ -81,6 +81,21 @@ def _observe(session: Session, proof: ProofSpec, given: dict[str, Any], command:
     if reason := (why_not_failed if command else why_frozen)(session, since_s):
         raise FrozenError(reason)
     return {**seen, "effect_at_tick": None}
+
+
+def _send(session: Session, command: str, proof: ProofSpec, names: dict[str, Any], before: Any) -> None:
+    """The effect must be the program's doing, and come in the ticks that the control runs too."""
+    evaluate, is_steps = session.scope.evaluate, bool(session.profile.commands[command].do)
+    arguments = [evaluate(argument, names) for argument in proof.arguments]
+    writes, ticks = session.memory.program_writes, session.link.ticks_run
+    session.inject(command, *arguments)
+    if is_steps and session.link.ticks_run != ticks:
+        raise EngineError("the command steps the program, and the control does not; leave the stepping to the proof")
+    has_written = is_steps and session.memory.program_writes != writes
+    if has_written and to_json_value(evaluate(proof.observe, names)) != before:
+        raise EngineError(
+            "the command writes to memory, and what is observed changes at once; observe what the program does next"
+        )
 
 
 def _verdict(sent: dict[str, Any], control: dict[str, Any], proof: ProofSpec) -> dict[str, Any]:

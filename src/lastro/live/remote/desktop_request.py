@@ -30,7 +30,7 @@ _REQUEST, _RUNNER, _OUTCOME = "request.json", "runner.json", "outcome.json"
 
 def launches_own_program(request: Message) -> bool:
     """Whether the request needs no daemon. With no profile, `prove` is about the session's program."""
-    return request.get("do") == "doctor" or (request.get("do") == "prove" and bool(request.get("profile")))
+    return request.get("do") in ("doctor", "draft") or (request.get("do") == "prove" and bool(request.get("profile")))
 
 
 def perform_with_desktop(request: Message, stop: threading.Event) -> Message:

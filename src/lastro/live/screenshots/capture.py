@@ -1,17 +1,15 @@
 """Takes screenshots of one process's window, and verifies each."""
 
-import importlib.util
 import io
-import os
 import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from PIL import Image
 
 from lastro.core.processes.python_child import ChildDiedError, call_in_child
+from lastro.live.screenshots.displays import x11_client_environment
 from lastro.live.screenshots.verification import CapturedFrame, FrameHistory, find_problem
 from lastro.live.screenshots.window_info import CaptureError, Rectangle, Size, WindowInfo
 
@@ -80,15 +78,11 @@ class WindowCapture:
         return self._capture_on_x11()
 
     def _capture_on_x11(self) -> tuple[WindowInfo | None, Image.Image | None]:
-        if not (name := self._environment.get("DISPLAY")):
-            raise CaptureError("the program has no X display, and so no window; start it with --display virtual")
-        if not importlib.util.find_spec("Xlib"):
-            raise CaptureError("a screenshot needs python-xlib; run `pip install python-xlib`")
-        key = self._environment.get("XAUTHORITY") or f"{self._environment.get('HOME') or Path.home()}/.Xauthority"
+        environment, name = x11_client_environment(self._environment), self._environment["DISPLAY"]
         call = "lastro.live.screenshots.x11:capture_window", name, self._pid, self._size
         try:
             found: tuple[WindowInfo | None, Image.Image | None] = call_in_child(
-                *call, env={**os.environ, "XAUTHORITY": key}, timeout_s=CAPTURE_S_MAX
+                *call, env=environment, timeout_s=CAPTURE_S_MAX
             )
         except TimeoutError:
             remedy = "restart it, or end the program that has grabbed it"

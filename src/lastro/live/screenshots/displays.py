@@ -1,6 +1,7 @@
 """Where a program can show its window: this login's desktop, or a virtual display (Xvfb) of its own."""
 
 import ctypes
+import importlib.util
 import os
 import re
 import secrets
@@ -11,12 +12,13 @@ import struct
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.processes.child import Child, describe_tail
+from lastro.live.screenshots.window_info import CaptureError
 
 INSTALL_XVFB = "install Xvfb (on Debian: apt-get install xvfb), or use a desktop with --display desktop"
 SIDE_PIXELS_MAX = 16_384
@@ -49,6 +51,19 @@ def has_desktop() -> bool:
     return bool(name or os.environ.get("WAYLAND_DISPLAY"))
 
 
+def x11_client_environment(program: Mapping[str, str]) -> dict[str, str]:
+    """The environment for a child that connects to the display of a program, which has this environment."""
+    if not program.get("DISPLAY"):
+        raise CaptureError("the program has no X display, and so no window; start it with --display virtual")
+    if not importlib.util.find_spec("Xlib"):
+        raise CaptureError("screenshots and input need python-xlib; run `pip install python-xlib`")
+    return {**os.environ, "XAUTHORITY": x11_key_file(program)}
+
+
+def x11_key_file(environment: Mapping[str, str]) -> str:
+    return environment.get("XAUTHORITY") or f"{environment.get('HOME') or Path.home()}/.Xauthority"
+
+
 def can_make_virtual_display() -> bool:
     return sys.platform.startswith("linux") and shutil.which("Xvfb") is not None
 
@@ -67,7 +82,8 @@ def virtual_display(size: tuple[int, int]) -> Iterator[dict[str, str]]:
             number = _free_number()
             _write_key(key, number)
             # Without -noreset, it drops whoever is connecting at the moment when its last client leaves.
-            options = ["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", f"{width}x{height}x24"]
+            # Without -r, a key that is down would repeat for as long as the program is held.
+            options = ["-displayfd", "1", "-noreset", "-r", "-nolisten", "tcp", "-screen", "0", f"{width}x{height}x24"]
             with Child(["Xvfb", f":{number}", "-auth", str(key), *options], pipes=True) as server:
                 if _wait_until_ready(server):
                     # On a Wayland desktop, toolkits would prefer that. An empty name is one that they cannot reach.

@@ -38,31 +38,31 @@ def capture_window(pid: int, expected: Size | None) -> tuple[WindowInfo | None, 
     if not (desktop := _user32.OpenInputDesktop(0, False, _DESKTOP_READOBJECTS)):
         raise CaptureError(f"the desktop is locked, or this login has none; {_UNLOCK}")
     _user32.CloseDesktop(HANDLE(desktop))
-    with _dpi_aware():
+    with dpi_aware():
         # Other programs cannot be made to wait, so the picture counts only if no window moved meanwhile.
         for _ in range(ATTEMPTS_MAX):
-            window = _find_window(pid, expected)
+            _, window = find_window(pid, expected) or (None, None)
             if window is None or window.is_minimised:
                 return window, None
             picture = _grab(window.area)
-            if _find_window(pid, expected) == window:
+            if (found := find_window(pid, expected)) and found[1] == window:
                 return window, picture
     raise CaptureError("windows kept moving while the picture was taken; leave the desktop alone, and try again")
 
 
-def _find_window(pid: int, expected: Size | None) -> WindowInfo | None:
+def find_window(pid: int, expected: Size | None) -> tuple[HWND, WindowInfo] | None:
     handles = _visible_windows()
     # A console's window counts as its first program's, though that program does not draw it.
-    own = [each for each in handles if _pid(each) == pid and _text("GetClassNameW", each) != "ConsoleWindowClass"]
+    own = [each for each in handles if pid_of(each) == pid and _text("GetClassNameW", each) != "ConsoleWindowClass"]
     found = [(each, _window(each)) for each in own]
     found = [(each, window) for each, window in found if window.is_minimised or window.area.pixels > 1]
     if not found:
         return None
     handle, window = max(found, key=lambda each: each[1].rank(expected))
     higher = [each for each in handles[: handles.index(handle)] if _is_shown(each)]
-    covers = [CoveringWindow(_frame(each), _text("GetWindowTextW", each), _pid(each)) for each in higher]
+    covers = [CoveringWindow(_frame(each), _text("GetWindowTextW", each), pid_of(each)) for each in higher]
     covers = [cover for cover in covers if cover.area.overlap(window.area).pixels]
-    return replace(window, screens=_screens(), covers=tuple(covers))
+    return handle, replace(window, screens=_screens(), covers=tuple(covers))
 
 
 def _grab(area: Rectangle) -> Image.Image:
@@ -120,7 +120,7 @@ def _is_shown(handle: HWND) -> bool:
     return not (cloaked.value or is_clear or _user32.IsIconic(handle))
 
 
-def _pid(handle: HWND) -> int:
+def pid_of(handle: HWND) -> int:
     pid = DWORD()
     _user32.GetWindowThreadProcessId(handle, byref(pid))
     return pid.value
@@ -137,7 +137,7 @@ def _rectangle(edges: RECT) -> Rectangle:
 
 
 @contextmanager
-def _dpi_aware() -> Iterator[None]:
+def dpi_aware() -> Iterator[None]:
     """Otherwise Windows scales every coordinate on a display that is set above 100%, but not Pillow's picture."""
     before = _user32.SetThreadDpiAwarenessContext(HANDLE(_DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE))
     try:

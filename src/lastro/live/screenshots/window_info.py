@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lastro.core.errors import LastroError
+from lastro.core.errors import EngineError
 
 Size = tuple[int, int]
 
 
-class CaptureError(LastroError):
+class CaptureError(EngineError):
     """The screen cannot be captured. The message gives the remedy."""
 
 

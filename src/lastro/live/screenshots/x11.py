@@ -25,13 +25,17 @@ _ALL_CLIENTS = 0
 _LAYOUTS = {(32, 0xFF0000): "BGRX", (32, 0xFF): "RGBX", (24, 0xFF0000): "BGR", (16, 0xF800): "BGR;16"}
 
 
+def open_display(name: str) -> Display:
+    # Told only a number, python-xlib would go on to try TCP.
+    return Display(f"unix/{name}" if name.startswith(":") else name)
+
+
 def capture_window(name: str, pid: int, expected: Size | None) -> tuple[WindowInfo | None, Image.Image | None]:
     try:
-        # Told only a number, python-xlib would go on to try TCP.
-        display = Display(f"unix/{name}" if name.startswith(":") else name)
+        display = open_display(name)
         # While the server answers nobody else, no window can move between the query and the capture.
         display.grab_server()
-        seen = _WindowTree(display).capture(pid, expected)
+        seen = WindowTree(display).capture(pid, expected)
         display.close()
     except (DisplayError, ConnectionClosedError, OSError):
         remedy = "check that it is running, and that this user can read the program's XAUTHORITY"
@@ -41,7 +45,9 @@ def capture_window(name: str, pid: int, expected: Size | None) -> tuple[WindowIn
     return seen
 
 
-class _WindowTree:
+class WindowTree:
+    """The windows of a display, and the process of each."""
+
     def __init__(self, display: Display) -> None:
         self._display = display
         self._info: Any = display.display.info
@@ -51,15 +57,17 @@ class _WindowTree:
             clients = display.res_query_client_ids([{"client": _ALL_CLIENTS, "mask": res.LocalClientPIDMask}])
             self._pids = {client.spec.client: client.value[0] for client in clients.ids if client.value}
 
-    def capture(self, pid: int, expected: Size | None) -> tuple[WindowInfo | None, Image.Image | None]:
-        found = list(self._windows_of(pid, self._root))
-        if not found:
-            return None, None
+    def find(self, pid: int, expected: Size | None) -> tuple[Handle, WindowInfo] | None:
+        """The process's main window."""
+        if not (found := list(self._windows_of(pid, self._root))):
+            return None
         handle, window = max(found, key=lambda each: each[1].rank(expected))
-        if window.is_minimised:
-            return window, None
-        window = self._with_surroundings(handle, window)
-        return window, self._grab(handle, window)
+        return handle, window if window.is_minimised else self._with_surroundings(handle, window)
+
+    def capture(self, pid: int, expected: Size | None) -> tuple[WindowInfo | None, Image.Image | None]:
+        if not (found := self.find(pid, expected)):
+            return None, None
+        return found[1], None if found[1].is_minimised else self._grab(*found)
 
     def _windows_of(self, pid: int, parent: Handle) -> Iterator[tuple[Handle, WindowInfo]]:
         """At any depth, as a window manager puts a window in a frame, and Wine may put it in a desktop."""
@@ -92,7 +100,7 @@ class _WindowTree:
         border = handle.get_geometry().border_width
         area = Rectangle.between(left - border, top - border, right + border, bottom + border)
         # A frame is the window manager's, and has no title.
-        for each in _with_descendants(handle):
+        for each in with_descendants(handle):
             title = self._property(each, "_NET_WM_NAME") or self._property(each, "WM_NAME")
             if title and isinstance(title, bytes):
                 return CoveringWindow(area, title.decode(errors="replace"), self._pid(each))
@@ -147,7 +155,7 @@ class _WindowTree:
         return reply and reply.value
 
 
-def _with_descendants(handle: Handle) -> Iterator[Handle]:
+def with_descendants(handle: Handle) -> Iterator[Handle]:
     yield handle
     for child in handle.query_tree().children:
-        yield from _with_descendants(child)
+        yield from with_descendants(child)

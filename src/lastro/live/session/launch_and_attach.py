@@ -17,10 +17,12 @@ from lastro.core.names import match_name, quote
 from lastro.live.errors import FrozenError, MemoryAccessError, SessionEndedError
 from lastro.live.process.agent_link import AgentLink, HookCall, import_frida
 from lastro.live.process.launching import needs_wine, start_suspended
+from lastro.live.process.stopped_threads import threads_stopped
 from lastro.live.profile.arguments import number, whole_number
 from lastro.live.profile.builds import ProgramBuild, find_program, identify
 from lastro.live.profile.loader import find_profile
 from lastro.live.profile.model import HookSpec, LaunchOptions, Profile
+from lastro.live.screenshots.displays import can_make_virtual_display, has_desktop, virtual_display, x11_key_file
 from lastro.live.session.session import Session
 from lastro.live.session_folders import live_folder, try_lock
 
@@ -55,6 +57,9 @@ def launch(
         resources.callback(started.close)
         session = _connect(profile, build, started.pid, chosen, link_closing, interrupt)
         session.environment, session.output = None if display == "none" else environment, started.tail
+        if profile.clock.virtual_time:
+            seed = chosen.get("seed")
+            session.imports.use_virtual_time(profile.clock.tick_s, seed if isinstance(seed, int) else 0)
         for index, hook in enumerate(profile.launch.hooks):
             with in_file(None, ("launch", "hooks", index)):
                 session.listen(hook.address, hook.convention, partial(_run_hook, session, hook))
@@ -74,7 +79,9 @@ def attach(profile: Profile | Path | str, pid: int, *, interrupt: threading.Even
         session.environment = os.environ
         with suppress(psutil.Error):
             session.environment = psutil.Process(pid).environ()
-        _pause_at_ticks(session, is_loading=False)
+        patched = [address for addresses in session.clock_addresses.values() for address in addresses]
+        with threads_stopped(session.link.agent_request("threads"), patched):
+            _pause_at_ticks(session, is_loading=False)
         _wait_until_ready(session)
         session.resources = resources.pop_all()
     return session
@@ -107,18 +114,14 @@ def choose_settings(profile: Profile, given: Mapping[str, Any]) -> dict[str, Any
 
 def _choose_display(profile: Profile, display: str) -> str:
     display = match_name("display", display, DISPLAYS)
-    if display != "auto":
+    if (display := profile.launch.display if display == "auto" else display) != "auto":
         return display
-    from lastro.live.screenshots.displays import can_make_virtual_display, has_desktop
-
     if has_desktop():
         return "desktop"
     return "virtual" if profile.launch.window and can_make_virtual_display() else "none"
 
 
 def _open_display(profile: Profile, build: ProgramBuild, display: str, resources: ExitStack) -> Mapping[str, str]:
-    from lastro.live.screenshots.displays import can_make_virtual_display, has_desktop, virtual_display
-
     if display == "desktop" and not has_desktop():
         raise BadInputError("there is no desktop here; pass --display virtual, or none")
     # Wine's programs share one desktop, and one without a display would stop the others from opening windows.
@@ -133,6 +136,8 @@ def _command_line(profile: Profile, names: Mapping[str, Any], display: str) -> t
     more = (usual.headless if display == "none" else None) or LaunchOptions()
     arguments = [each.format_map(names) for each in (*usual.arguments, *more.arguments)]
     variables = {name: value.format_map(names) for name, value in (usual.environment | more.environment).items()}
+    if "HOME" in variables and "DISPLAY" in os.environ:
+        variables.setdefault("XAUTHORITY", x11_key_file(os.environ))
     return arguments, {**os.environ, **variables}
 
 
@@ -160,10 +165,9 @@ def _connect(
 
 
 def _pause_at_ticks(session: Session, *, is_loading: bool) -> None:
-    clock = session.profile.clock
+    addresses = {kind: [*map(hex, each)] for kind, each in session.clock_addresses.items()}
     with in_file(None, ("clock",)):
-        idle = session.address(clock.idle) if clock.idle else None
-        session.link.pause_at(session.address(clock.hook), idle, clock.hold, is_loading=is_loading)
+        session.link.set_hook("hold", **addresses, hold=session.profile.clock.hold, is_loading=is_loading)
 
 
 def _remove(lock_file: Path) -> None:

@@ -11,15 +11,26 @@ from lastro.live.errors import UnknownValueError
 from lastro.live.process.memory import ProcessMemory
 from lastro.live.profile.built_in_names import GENERAL_FUNCTIONS
 from lastro.live.profile.expressions import compile_expression
-from lastro.live.profile.model import Profile, UnknownValue
+from lastro.live.profile.model import Declarations, Profile, UnknownValue
 from lastro.live.structures import ADDRESS, MemoryRecord
 
 
 class ExpressionScope:
     """Evaluates expressions against a profile's constants, values and structures, and the session's own names."""
 
-    def __init__(self, profile: Profile, build: str, memory: ProcessMemory, session_names: Mapping[str, Any]) -> None:
-        self._structures = profile.structures
+    def __init__(
+        self,
+        profile: Profile,
+        build: str,
+        memory: ProcessMemory,
+        session_names: Mapping[str, Any],
+        replaceable: Mapping[str, Any],
+    ) -> None:
+        """A name of the profile's comes before a declared one, and before one of `replaceable`."""
+        declared = profile.declared.get(build, Declarations())
+        self._structures: dict[str, Mapping[str, str | UnknownValue]] = {**declared.structures, **profile.structures}
+        self._replaceable = {**{name: partial(self.record, name) for name in declared.structures}, **replaceable}
+        self._declared_values = declared.values
         constants = {**profile.constants, **profile.builds[build].constants}
         absent = UnknownValue(unknown=f"the profile does not give it for the build {build}")
         self._computed: dict[str, str | UnknownValue] = {
@@ -70,7 +81,13 @@ class ExpressionScope:
             return self._fixed[name]
         if name in self._computed:
             return self.known(name, self._computed[name])
-        raise BadInputError(unknown("name", name, [*self._computed, *self._fixed]))
+        if name in self._declared_values:
+            return self.evaluate(self._declared_values[name], {})
+        if isinstance(value := self._replaceable.get(name), BadInputError):
+            raise BadInputError(value.problem)
+        if value is not None:
+            return value
+        raise BadInputError(unknown("name", name, [*self._computed, *self._fixed, *self._replaceable]))
 
     def _read_field(self, structure: str, record: MemoryRecord, field: str) -> Any:
         def look_up(name: str) -> Any:

@@ -9,17 +9,20 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from lastro.core.errors import BadInputError, EngineError, in_file
-from lastro.core.names import match_name, quote
+from lastro.core.names import match_name, quote, unknown
 from lastro.core.plugins import catch_plugin_errors
 from lastro.live.errors import MemoryAccessError, SessionEndedError, UnknownValueError
+from lastro.live.input.devices import HELD_TICKS, InputDevices
 from lastro.live.process.agent_link import AgentLink, HookCall, HookListener
 from lastro.live.process.calls import NativeFunction
+from lastro.live.process.imports import Imports
 from lastro.live.process.memory import ProcessMemory
 from lastro.live.profile.arguments import bind
 from lastro.live.profile.builds import ProgramBuild
-from lastro.live.profile.model import Parameter, Profile
+from lastro.live.profile.model import Declarations, FunctionSpec, Parameter, Profile
 from lastro.live.profile.scripts import script_functions
 from lastro.live.session.message_injector import MessageInjector
+from lastro.live.session.named_addresses import NamedFunction, untyped_error
 from lastro.live.session.scope import ExpressionScope
 
 if TYPE_CHECKING:
@@ -34,20 +37,30 @@ class Session:
     def __init__(
         self, profile: Profile, build: ProgramBuild, pid: int, link: AgentLink, base: int, settings: Mapping[str, Any]
     ) -> None:
-        self.profile = profile
         self.build = build
         self.pid = pid
         self.link = link
         self.base = base
         self.settings = dict(settings)
         self.memory = ProcessMemory(link, profile.pointer_bytes)
-        self.scope = ExpressionScope(profile, build.name, self.memory, self._expression_names())
+        self.imports = Imports(link, build.image, base)
         self.resources = ExitStack()
         self.environment: Mapping[str, str] | None = None
         """The program's, or None if it was started without a display."""
         self.output: Callable[[], str] = str
         """The end of what it has printed."""
-        self._injector = profile.messages and MessageInjector(profile.messages, self.scope, self.memory, build, base)
+        self._devices: InputDevices | None = None
+        self.use_profile(profile)
+
+    def use_profile(self, profile: Profile) -> None:
+        """Take the names and commands of this profile. Hooks that are set stay as they are."""
+        self.profile = profile
+        self.declared = profile.declared.get(self.build.name, Declarations())
+        self.settings = {name: self.settings.get(name, value) for name, value in profile.settings.items()}
+        names = self._expression_names(), self._replaceable_names()
+        self.scope = ExpressionScope(profile, self.build.name, self.memory, *names)
+        messages = profile.messages
+        self._injector = messages and MessageInjector(messages, self.scope, self.memory, self.build, self.base)
 
     def __enter__(self) -> Self:
         return self
@@ -59,7 +72,9 @@ class Session:
             raise explained from None
 
     def close(self) -> None:
-        self.resources.close()
+        with self.resources:
+            if self._devices:
+                self._devices.close()
 
     def explain(self, error: EngineError) -> SessionEndedError:
         """The error, with the end of the program's output added."""
@@ -81,7 +96,22 @@ class Session:
             raise BadInputError("a hook's steps cannot let the program run; move step() elsewhere")
         if not (isinstance(ticks, int) and 0 <= ticks <= TICKS_MAX):
             raise BadInputError(f"cannot step {ticks} ticks; give a whole number up to {TICKS_MAX:,}")
+        while self._devices and (held := self._devices.ticks_until_release) and ticks:
+            self._step_with_input(self._devices, min(held, ticks))
+            if not (ticks := ticks - min(held, ticks)):
+                return
         self.memory.step(ticks)
+
+    def key(self, keys: object, ticks: int = HELD_TICKS) -> None:
+        """Press a key, or a combination such as `ctrl+s`. It comes up when the program has been stepped for `ticks`."""
+        self._input().key(keys, ticks)
+
+    def click(self, x: float, y: float, button: str = "left", ticks: int = HELD_TICKS) -> None:
+        """The same for a mouse button, at a pixel of the window."""
+        self._input().click(x, y, button, ticks)
+
+    def move_mouse(self, x: float, y: float) -> None:
+        self._input().move_mouse(x, y)
 
     def inject(self, command: str, /, *arguments: Any) -> Any:
         name = match_name("command", command, self.profile.commands)
@@ -93,8 +123,10 @@ class Session:
         return self.scope.run(entry.do, names)
 
     def call(self, function: str, /, *arguments: Any) -> Any:
-        name = match_name("function", function, self.profile.functions)
-        entry = self.profile.functions[name]
+        if function in self.declared.addresses and function not in self.functions:
+            raise BadInputError(f"{function} has no signature; give it one with `lastro binary name`")
+        name = match_name("function", function, self.functions)
+        entry = self.functions[name]
         keys = {each: Parameter(type="number" if kind[0] == "f" else "int") for each, kind in entry.parameters.items()}
         values = bind(name, keys, [0 if each is None else each for each in arguments]).values()
         gives_record = entry.returns in self.profile.structures
@@ -119,7 +151,10 @@ class Session:
                 self.memory.clear_cache()
 
         convention = convention or self.profile.usual_convention
-        self.link.listen(self.address(address), convention, listen_uncached, returns=returns)
+        hooked, clock = self.address(address), self.clock_addresses.values()
+        self.link.listen(
+            hooked, convention, listen_uncached, returns=returns, is_clock=any(hooked in each for each in clock)
+        )
 
     def screenshot(self) -> Screenshot:
         capture, time_s = self._capture, self.time_s
@@ -136,13 +171,23 @@ class Session:
         if self.guard("online"):
             raise BadInputError("the program is in a networked session; Lastro drives only your own copy, offline")
 
+    @cached_property
+    def clock_addresses(self) -> dict[str, list[int]]:
+        with in_file(None, ("clock",)):
+            return {kind: [*map(self.address, codes)] for kind, codes in self.profile.clock.addresses.items()}
+
+    @property
+    def functions(self) -> dict[str, FunctionSpec]:
+        return self.declared.functions | self.profile.functions
+
     @property
     def ticks(self) -> int:
         return int(self._read_clock("ticks"))
 
     @property
     def time_s(self) -> float:
-        return round(float(self._read_clock("time_s")), 9)
+        clock = self.profile.clock
+        return round(float(self._read_clock("time_s") if clock.time_s else self.ticks * clock.tick_s), 9)
 
     @property
     def tuning(self) -> str | None:
@@ -169,6 +214,40 @@ class Session:
             **{name: partial(self._run_script, function) for name, function in script_functions(profile).items()},
         }
 
+    def _replaceable_names(self) -> dict[str, Any]:
+        names = {name: getattr(self, name) for name in ("key", "click", "move_mouse")}
+        names |= {"imported": self.imports.imported, "exported": self.imports.exported}
+        names |= {"address": self._address_of, "ticks_run": lambda: self.link.ticks_run}
+        declared = {
+            name: NamedFunction(self.base + address, partial(self.call, name))
+            if self.build.image.is_code(address)
+            else untyped_error(name)
+            for name, address in self.declared.addresses.items()
+        }
+        return declared | names
+
+    def _address_of(self, name: str) -> int:
+        if name not in self.declared.addresses:
+            raise BadInputError(unknown("name", str(name), self.declared.addresses))
+        return self.base + self.declared.addresses[name]
+
+    def _input(self) -> InputDevices:
+        self.refuse_if_online()
+        self._devices = self._devices or InputDevices(self.pid, self._display_environment())
+        return self._devices
+
+    def _step_with_input(self, devices: InputDevices, ticks: int) -> None:
+        """A step that fails must not leave a key down."""
+        try:
+            self.memory.step(ticks)
+        finally:
+            devices.count_ticks(ticks)
+
+    def _display_environment(self) -> Mapping[str, str]:
+        if self.environment is None:
+            raise EngineError("the program runs without a display; start it with --display virtual, or desktop")
+        return self.environment
+
     def _run_script(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
         with catch_plugin_errors("script", BadInputError):
             return function(self, *arguments, **named)
@@ -186,8 +265,6 @@ class Session:
     def _capture(self) -> WindowCapture:
         from lastro.live.screenshots.capture import WindowCapture
 
-        if self.environment is None:
-            raise EngineError("the program runs without a display; start it with --display virtual, or desktop")
         window = self.profile.launch.window
         size = (window.size[0], window.size[1]) if window and window.size else None
-        return WindowCapture(self.pid, self.environment, size, window.ignore if window else [])
+        return WindowCapture(self.pid, self._display_environment(), size, window.ignore if window else [])

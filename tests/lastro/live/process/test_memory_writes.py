@@ -31,4 +31,4 @@ def test_allocated_memory_takes_a_write_across_its_pages(session):
 
 def test_the_agent_avoids_the_call_that_corrupts_its_heap():
     """`test_empire_soak.py` shows the harm, but takes minutes."""
-    assert ".writeVolatile(" not in (resources.files("lastro.live.process") / "agent.js").read_text("utf-8")
+    assert ".writeVolatile(" not in (resources.files("lastro.live.process") / "agent/requests.js").read_text("utf-8")

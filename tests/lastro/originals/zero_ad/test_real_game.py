@@ -3,7 +3,6 @@
 import os
 import signal
 from contextlib import closing
-from pathlib import Path
 
 import psutil
 import pytest
@@ -144,17 +143,16 @@ def test_the_seed_decides_where_arrows_fall(save, play):
     assert first == again != other
 
 
-def test_two_games_at_once_keep_apart_and_each_has_its_own_network(save, scratch):
+def test_two_games_at_once_keep_apart_and_listen_only_on_loopback(save, scratch):
     walk = save([SPEAR], [{"do": "move", "units": "spear", "to": [30, 10]}], name="walk")
     with start(walk) as walking, start(save([SPEAR])) as standing:
         for turn in range(5):
             walking.step([] if turn else [0])
             standing.step([])
         assert ([batch.kind for batch in walking.take_events()], standing.take_events()) == (["moved"], [])
-        namespaces = {
-            Path(f"/proc/{pid}/ns/net").readlink() for pid in ("self", walking.game.child.pid, standing.game.child.pid)
-        }
-        assert len(namespaces) == 3
+        listeners = [each for each in psutil.net_connections() if each.status == psutil.CONN_LISTEN]
+        for run in (walking, standing):
+            assert [each.laddr.ip for each in listeners if each.laddr.port == run.game.port] == ["127.0.0.1"]
     assert not list(scratch.iterdir())
 
 

@@ -1,0 +1,1 @@
+"""Sends keys and mouse buttons to a program's window."""
