@@ -35,7 +35,7 @@ _COMMAND_PATHS = {
     "loop": "loop.laps:loop",
     "mcp": "mcp:mcp",
     "next": "loop.check_and_next:next_",
-    "pipeline": "pipeline:pipeline",
+    "pipeline": "pipeline.commands:pipeline",
     "report": "loop.report:report",
     "rules": "memory.rules:rules",
     "ui": "ui:ui",

@@ -10,6 +10,7 @@ from lastro.core.errors import BadInputError
 from lastro.core.names import quote
 
 FILES_MAX = 1_000_000
+FILE_BYTES_MAX = 2**30
 _NOT_PORTABLE = re.compile(r'[\x00-\x1f<>:"|?*\ud800-\udfff]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))')
 
 

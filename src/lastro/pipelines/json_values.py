@@ -1,5 +1,6 @@
 """Converts parsed values to values that JSON can store."""
 
+import enum
 import math
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -17,6 +18,13 @@ def to_json_value(value: Any, decode: Callable[[bytes], str]) -> Any:
         return [to_json_value(each, decode) for each in value]
     if isinstance(value, bytes | bytearray | memoryview):
         return decode(bytes(value))
+    if isinstance(value, enum.Enum):
+        return value.name
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    if callable(value):
+        # The value of Construct's `Lazy`.
+        return to_json_value(value(), decode)
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 

@@ -21,13 +21,12 @@ from typing import Any, BinaryIO, NamedTuple
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
-from lastro.pipelines.entries import FileEntry, portable_name
+from lastro.pipelines.entries import FILE_BYTES_MAX, FileEntry, portable_name
 from lastro.pipelines.export_folder import Output
 from lastro.pipelines.fields import Field
 from lastro.pipelines.json_values import to_json_value
 from lastro.pipelines.layout import read, write
 
-FILE_BYTES_MAX = 2**30
 HEAD_BYTES = 64
 RELATED_CACHE_SIZE = 96
 """How many related files are cached, with their parsed values."""
@@ -214,6 +213,10 @@ class File:
     def head(self) -> bytes:
         return self.data[:HEAD_BYTES] if self.wrapper else self.stored_head
 
+    def start(self, size: int) -> bytes:
+        """The first of the unwrapped bytes. The rest are not read, unless they are wrapped."""
+        return self.data[:size] if self.wrapper else self._read(min(self.entry.size, size))
+
     @cached_property
     def sha256(self) -> str:
         return hashlib.sha256(self.stored).hexdigest()
@@ -235,7 +238,10 @@ class File:
     @cached_property
     def parsed(self) -> Parsed:
         if self.pipeline is None:
-            raise BadInputError("no pipeline recognises it; `lastro pipeline list` shows the available ones")
+            raise BadInputError(
+                "no pipeline recognises it; `lastro pipeline survey` shows how it starts, and `lastro pipeline list` "
+                "the pipelines"
+            )
         return self.pipeline.parse(self)
 
     @property

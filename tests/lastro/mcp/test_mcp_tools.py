@@ -87,6 +87,9 @@ def test_a_new_pipeline_exports_a_file_of_a_declared_folder(agent):
     file = agent.root.parent / "outside" / "one.menu"
     file.write_bytes(b"DEMO" + struct.pack("<II", 1, 3) + b"tea" + struct.pack("<f", 2.5))
     assert agent.call("pipeline", do="run", path=str(file), out="runs/menu")["verdict"] == "pass"
+    assert agent.call("pipeline", do="survey", path=str(file), limit=1)["groups"][0]["pipeline"] == "menu"
+    (cut := file.with_name("cut.menu")).write_bytes(file.read_bytes()[:6])
+    assert agent.call("pipeline", do="inspect", path=str(cut))["stopped"]["offset"] == 4
     assert "tea,2.5" in (agent.root / "runs" / "menu" / "one.menu.csv").read_text(encoding="utf-8-sig")
 
 

@@ -135,6 +135,8 @@ class ValidationSummary(BaseModel):
     def require_files(self, path: Path) -> Self:
         if not self.files:
             raise BadInputError(
-                "no pipeline recognises a file here; `lastro pipeline list` shows their names", file=path
+                "no pipeline recognises a file here; `lastro pipeline survey` groups them by format, and "
+                "`lastro pipeline list` shows the pipelines",
+                file=path,
             )
         return self

@@ -3,10 +3,12 @@
 import io
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import islice
 
 import numpy as np
 
 from lastro.core.errors import BadInputError
+from lastro.core.names import counted
 from lastro.core.plugins import catch_plugin_errors
 from lastro.pipelines.batch.reports import ByteDifference, FileReport
 from lastro.pipelines.collection_loader import ARCHIVE_NESTING_MAX
@@ -68,12 +70,25 @@ def check_round_trip(file: File, pipeline: Pipeline, report: FileReport) -> None
     with recording_errors(report):
         original = file.stored if isinstance(pipeline, Wrapper) else file.data
         value, fields = file.parsed
-        report.size, report.opaque_bytes = len(original) - _member_bytes(file, pipeline), fields.opaque_bytes()
+        report.size = len(original) - _member_bytes(file, pipeline)
+        # Pointers may share a target, which is then counted twice.
+        report.opaque_bytes = min(fields.opaque_bytes(), report.size)
+        report.warnings = []
         if pipeline.writes_back:
-            report.difference = first_difference(original, pipeline.write(value), fields)
+            report.difference = first_difference(original, written := pipeline.write(value), fields)
             report.identical = report.difference is None
-        report.warnings = list(pipeline.validate(file))
+            report.warnings += islice(_lost_gaps(original, written, fields), 1) if report.difference else ()
+        report.warnings += pipeline.validate(file)
         report.counts = dict(pipeline.count(file))
+
+
+def _lost_gaps(original: bytes, written: bytes, fields: Field) -> Iterator[str]:
+    for path, field in fields.descendants():
+        for gap in field.gaps:
+            span = slice(gap.offset, gap.offset + gap.size)
+            if gap.is_decoded or original[span] != written[span]:
+                place = f"offset {gap.offset}{' once decoded' * gap.is_decoded}{f' ({path})' if path else ''}"
+                yield f"the layout skips {counted(gap.size, 'byte')} at {place}; keep them with `Opaque`"
 
 
 def _member_bytes(file: File, pipeline: Pipeline) -> int:

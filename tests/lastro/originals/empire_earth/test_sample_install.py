@@ -18,9 +18,8 @@ DOCS = Path(__file__).parents[4] / "docs"
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     made = tmp_path_factory.mktemp("install")
-    commands = re.search(
-        r"```sh\n(.*?)```", (DOCS / "lastro/how-to/pipelines.md").read_text(encoding="utf-8"), re.DOTALL
-    )[1]
+    manual = (DOCS / "lastro/how-to/pipelines.md").read_text(encoding="utf-8")
+    commands = "".join(re.findall(r"```sh\n(.*?)```", manual, re.DOTALL))
     for program, *words in (shlex.split(line, comments=True) for line in commands.splitlines()):
         subprocess.run([Path(sys.executable).with_name(program), *words], cwd=made, check=True, capture_output=True)
     return made

@@ -3,7 +3,7 @@
 from construct import GreedyBytes, Int32ul
 
 from lastro.pipelines import Checked, Constant, Opaque, Wrapper, layout, record
-from lastro.pipelines.pipeline import FILE_BYTES_MAX
+from lastro.pipelines.entries import FILE_BYTES_MAX
 
 SIGNATURE = b"PK01"
 HEADER_BYTES = 12

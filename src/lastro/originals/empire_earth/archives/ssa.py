@@ -167,6 +167,6 @@ def _read_head(start: bytes, size: int) -> tuple[Any, Field]:
         if entry.size and not end <= entry.first <= size - entry.size:
             found = f"{entry.size:,} bytes from offset {entry.first:,}"
             expected = f"a member that lies between offsets {end:,} and {size:,}"
-            raise FormatError(directory.children[index].offset, expected, found, f"directory[{index}]")
+            raise FormatError(directory.children[index].offset, expected, found, f"directory[{index}]", fields)
         end = entry.first + entry.size if entry.size else end
     return head, fields

@@ -32,6 +32,7 @@ from construct import Construct, If, Int8ul, Int16ul, Int32ul, Rebuild, this
 from lastro.originals.empire_earth.field_types import FLOAT, STRING, STRING_BYTES_MIN
 from lastro.pipelines import BadInputError, Constant, Numbers, Opaque, Repeated, count_of, record
 from lastro.pipelines.fields import opaque_column
+from lastro.pipelines.layout.reading import reader_of
 
 SIGNATURE = b"SSMF"
 VERSION_2, VERSION_1 = (2, 0), (1, 3)
@@ -50,11 +51,13 @@ class _Model(Construct):  # type: ignore[misc]
 
     def _parse(self, stream: Any, context: Any, path: str) -> Any:
         start = stream.tell()
-        signature, *numbers = _VERSION.unpack_from(stream.data[start : start + _VERSION.size] + bytes(_VERSION.size))
-        version = tuple(numbers) if signature == SIGNATURE and stream.left >= _VERSION.size else VERSION_2
+        head = stream.read(_VERSION.size)
+        stream.seek(start)
+        version = _VERSION.unpack(head)[1:] if head.startswith(SIGNATURE) and len(head) == _VERSION.size else VERSION_2
         if version not in _VERSIONS:
             hint = ", which belongs to a later game" if version == (5, 0) else ""
-            raise stream.error("version 2.0 or 1.3", "version {}.{}".format(*version) + hint, start + len(SIGNATURE))
+            found = "version {}.{}".format(*version) + hint
+            raise reader_of(stream).error(stream, "version 2.0 or 1.3", found, start + len(SIGNATURE))
         model = _VERSIONS[version]._parsereport(stream, context, path)
         if version == VERSION_2:
             # Nothing depends on this count, so a file can have it wrong.

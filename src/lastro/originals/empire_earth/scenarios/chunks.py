@@ -78,18 +78,6 @@ class ScenarioChunk:
         return pk01.pack(data) if pk01.is_packed(self.stored) or pk01.is_packed(data) else data
 
 
-class _Payload(Field):
-    """Its one child is the unpacked content, whose offsets count from its own start."""
-
-    def opaque_bytes(self) -> int:
-        """The same share of the stored bytes as of the unpacked ones, rounded up."""
-        (content,) = self.children
-        return -(-self.size * content.opaque_bytes() // content.size)
-
-    def name_at(self, offset: int) -> str:
-        return self.name
-
-
 def read_chunks(records: Sequence[Any], fields: Sequence[Field]) -> list[ScenarioChunk]:
     """Unpack and decode the chunks. Each payload's field is split, in place, into its size and its content."""
     chunks, bytes_left = [], UNPACKED_BYTES_MAX
@@ -124,5 +112,7 @@ def _decode(chunk: ScenarioChunk, offset: int) -> Field:
             chunk.decode_error = str(error)
         else:
             content.name = "unpacked"
-            return _Payload("payload", offset, len(chunk.stored), children=[content])
+            for _, each in content.descendants():
+                each.is_decoded = True
+            return Field("payload", offset, len(chunk.stored), children=[content], decoded_size=content.size)
     return Field("payload", offset, len(chunk.stored), chunk.stored, is_opaque=True)

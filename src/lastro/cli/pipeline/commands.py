@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from lastro.cli.common.console import make_console, table, text, verdict_text
 from lastro.cli.common.options import OUTPUT, PATH, jobs_option
 from lastro.cli.common.output import json_option, print_json, warn
 from lastro.cli.common.progress import show_progress
+from lastro.cli.pipeline.views import file_line, group_lines, inspection_lines
 from lastro.core.names import counted, printable
 from lastro.mcp import catalogue
 from lastro.mcp.declarations import (
@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 
 LINES_SHOWN_MAX = 100
 WARNINGS_SHOWN_MAX = 5
+SURVEY_PAGE_ITEMS = 30
+skip_option = click.option(
+    "--skip", type=click.IntRange(0, 2**31), default=0, metavar="N", help="How many items to skip first."
+)
 code_page_option = click.option(
     "--code-page",
     default="cp1252",
@@ -86,6 +90,41 @@ def list_(as_json: bool) -> None:
     _print_result({"pipelines": described}, _print_pipelines, as_json=as_json)
 
 
+@Offer(
+    catalogue.PIPELINE,
+    "survey",
+    defaults={"limit": SURVEY_PAGE_ITEMS},
+    descriptions={"limit": f"The most groups or files to show; 0 shows all. Default: {SURVEY_PAGE_ITEMS}."},
+)
+@pipeline.command()
+@click.argument("path", type=PATH, help="A folder, an archive or a file.")
+@click.option("--files", "by_file", is_flag=True, help="List each file with its first bytes, in place of the groups.")
+@only_option
+@skip_option
+@click.option(
+    "--limit",
+    type=click.IntRange(0, 2**31),
+    metavar="N",
+    help=f"The most groups or files to show; 0 shows all. Default: {SURVEY_PAGE_ITEMS}, or all with --json.",
+)
+@code_page_option
+@json_option
+def survey(path: Path, by_file: bool, skip: int, limit: int | None, as_json: bool, **given: Any) -> None:
+    """Group files of unknown formats by their signatures, and describe each group's sizes."""
+    from lastro.binary.queries.results import ResultPage
+    from lastro.pipelines.commands.survey import survey_files, survey_groups
+
+    with _options(given) as options:
+        nouns, found = ("files", survey_files(path, options)) if by_file else ("groups", survey_groups(path, options))
+    page = ResultPage(skip, SURVEY_PAGE_ITEMS if limit is None and not as_json else limit or None)
+    if as_json:
+        print_json({nouns: page.of(found), **page.counts(len(found))})
+        return
+    lines = [line for each in page.of(found) for line in ([file_line(each)] if by_file else group_lines(each))]
+    for line in lines + page.footer(len(found), nouns):
+        _print_line(line)
+
+
 @Offer(catalogue.PIPELINE, "validate")
 @pipeline.command()
 @click.argument("path", type=PATH, help="A file, an archive or a folder.")
@@ -135,15 +174,17 @@ def run(path: Path, out: Path, force: bool, as_json: bool, **given: Any) -> int:
     metavar="N",
     help="How many items of each list to show; 0 shows all. Default: 3.",
 )
+@skip_option
 @code_page_option
 @json_option
-def inspect(path: Path, field: str, items: int, as_json: bool, **given: Any) -> None:
-    """Show one file as a tree of fields, with their offsets."""
+def inspect(path: Path, field: str, items: int, skip: int, as_json: bool, **given: Any) -> int:
+    """Show one file as a tree of fields, with their offsets. A file that parses only in part shows that part."""
     from lastro.pipelines.commands.inspect_file import inspect_file
 
     with _options(given) as options:
-        found = inspect_file(path, options, field, items)
+        found = inspect_file(path, options, field, items, skip)
     _print_result(found, _print_fields, as_json=as_json)
+    return int(found["stopped"] is not None)
 
 
 @Offer(catalogue.PIPELINE, "import", renamed={"original": "path"})
@@ -296,23 +337,8 @@ def _print_run(manifest: Manifest, out: Path) -> None:
 
 
 def _print_fields(found: dict[str, Any]) -> None:
-    wrapped = (
-        f", with offsets after unpacking {found['wrapper']}" if found["wrapper"] not in (None, found["format"]) else ""
-    )
-    _print_line(f"{found['path']}: {found['format']}{wrapped}")
-    _print_line(f"{'offset':>10} {'size':>10}  field")
-    _print_field(found["fields"], 0)
-
-
-def _print_field(field: dict[str, Any], depth: int) -> None:
-    value = f" = {json.dumps(field['value'], ensure_ascii=False)}" if "value" in field else ""
-    more = f" and {field['omitted']:,} more" if "omitted" in field and value else ""
-    opaque = " (opaque)" if field.get("opaque") else ""
-    _print_line(f"{field['offset']:>10} {field['size']:>10}  {'  ' * depth}{field['name']}{opaque}{value}{more}")
-    for part in field.get("fields", ()):
-        _print_field(part, depth + 1)
-    if "omitted" in field and not value:
-        _print_line(f"{'':>21}  {'  ' * (depth + 1)}and {field['omitted']:,} more")
+    for line in inspection_lines(found):
+        _print_line(line)
 
 
 def _print_import(found: dict[str, Any]) -> None:

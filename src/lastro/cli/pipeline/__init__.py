@@ -1,0 +1,1 @@
+"""`lastro pipeline`, and the text of its longer answers."""
