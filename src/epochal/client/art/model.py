@@ -40,6 +40,8 @@ class Mesh:
     """RGBA by row and column, multiplied by `colors`. Where alpha is under a half, nothing is drawn."""
     uvs: Floats | None = None
     """Texture coordinates by vertex, from (0, 0) at the first row and column to (1, 1)."""
+    faces_camera: bool = False
+    """Whether it turns with the camera, as it is modelled only for the default view. A building turns by quarters."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,8 @@ class GpuMesh:
             self.defines.append("TEXTURED")
         if len(mesh.frames) > 1:
             self.defines.append("ANIMATED")
+        if mesh.faces_camera:
+            self.defines.append("FACES_CAMERA")
         positions = mesh.frames.reshape(-1, 3).astype(np.float32)
         texels = np.pad(positions, ((0, -len(positions) % FRAMES_WIDTH), (0, 1)))
         self._frames = gpu.texture(texels.reshape(-1, FRAMES_WIDTH, 4))

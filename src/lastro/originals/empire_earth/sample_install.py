@@ -15,6 +15,7 @@ from lastro.originals.empire_earth.language import samples as language
 from lastro.originals.empire_earth.models import samples as models
 from lastro.originals.empire_earth.rules import samples as rules
 from lastro.originals.empire_earth.scenarios import samples as scenarios
+from lastro.originals.empire_earth.scenarios.campaign import LIST_ENDING
 from lastro.originals.empire_earth.scripts import samples as scripts
 from lastro.originals.empire_earth.tables.container import read_table, write_table
 from lastro.originals.empire_earth.tables.schemas import schemas_of, table_names
@@ -64,8 +65,9 @@ def _plain_table(name: str) -> bytes:
 
 
 def _campaign(generator: np.random.Generator, number: int, missions: dict[str, bytes], size: int) -> bytes:
-    names = [Path(name).stem.encode() for name in missions]
-    files = missions | {f"campaigns/campaign{number}.txt": scenarios.campaign_list(names)}
+    names, prefix = [Path(name).name for name in missions], f"c{number}_"
+    files = {f"scenarios/{prefix}{name}": data for name, data in zip(names, missions.values(), strict=True)}
+    files[f"campaigns/{prefix}{LIST_ENDING}"] = scenarios.campaign_list([name.capitalize().encode() for name in names])
     return _archive(files | _sounds(generator, size - len(files)), {b"CampaignName": b"Campaign %d" % number})
 
 

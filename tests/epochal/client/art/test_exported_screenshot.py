@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from epochal.cli import epochal
+from epochal.client.world import camera
 from lastro.originals.empire_earth.textures.samples import SWATCHES
 
 SCENARIO = {
@@ -63,6 +64,35 @@ def coloured(picture, color):
 def test_the_colours_of_the_exported_textures_are_drawn(folder):
     own, exported = (coloured(screenshot(folder, each), SWATCHES["tile"]).sum() for each in (None, folder / "exports"))
     assert exported > 2000 > 4 * own
+
+
+@pytest.fixture
+def outlines(folder, tmp_path, monkeypatch):
+    """Gives the outline of one thing in the middle of the view, for each eighth of a turn of the camera."""
+
+    def run(name, *eighths, **owner):
+        assets, yaw = shutil.copytree(folder / "exports", tmp_path / "exports"), camera.YAW_DEFAULT
+        (look,) = json.loads((assets / "data/db/art.json").read_bytes())["types"][name]
+        for texture in look["textures"]:
+            Image.new("RGB", (4, 4), MAGENTA).save(assets / texture)
+        setup = SCENARIO["setup"] | {"units": [{"type": name, "at": [15.5, 15.5], **owner}]}
+        (tmp_path / "scenario.json").write_text(json.dumps(SCENARIO | {"setup": setup, "commands": []}))
+        for each in eighths:
+            monkeypatch.setattr(camera, "YAW_DEFAULT", yaw + each * np.pi / 4)
+            red, green, blue = screenshot(tmp_path, assets).transpose(2, 0, 1)
+            yield np.minimum(red, blue) > 3 * green + 20
+
+    return run
+
+
+def test_a_house_with_no_back_shows_its_two_walls_from_each_corner(outlines):
+    for outline in outlines("House", 0, 2, 4, player="blue"):
+        assert (outline & outline[:, ::-1]).sum() > 0.95 * outline.sum() > 3000
+
+
+def test_a_tree_that_is_a_flat_card_is_as_wide_from_every_side(outlines):
+    widths = [outline.any(axis=0).sum() for outline in outlines("Tree", 0, 1, 2, 5)]
+    assert min(widths) > 0.9 * max(widths) > 50
 
 
 def test_a_working_citizen_moves_by_its_exported_clips_and_wears_an_edited_texture(folder, tmp_path):

@@ -13,6 +13,7 @@ from lastro.originals.empire_earth.archives import pk01
 from lastro.originals.empire_earth.archives.ssa import Ssa
 from lastro.originals.empire_earth.scenarios.samples import campaign_list, samples
 from lastro.originals.empire_earth.scenarios.terrain import diamond, point_count, tile_count
+from lastro.originals.empire_earth.tables.samples import as_files, table_of
 from lastro.pipelines import BadInputError, validate
 from lastro.pipelines.batch.round_trip import differing_offsets
 
@@ -145,7 +146,7 @@ def test_a_changed_field_alters_only_its_bytes(tmp_path):
     assert list(differing_offsets(file.data, file.pipeline.write(file.value))) == offsets
 
 
-@pytest.mark.parametrize("length", [lambda *_: 77, lambda head, _: len(head), lambda head, rest: len(head + rest)])
+@pytest.mark.parametrize("length", [lambda *_: 77, lambda head, rest: len(head + rest)])
 def test_only_a_changed_chunk_is_packed_again_and_the_length_follows(tmp_path, length):
     # The reserved number tells a chunk that was kept from one that was packed again.
     land, triggers = (data[:8] + b"kept" + data[12:] for data in map(pk01.pack, (terrain(), TRIGGERS)))
@@ -187,27 +188,70 @@ def test_damage_is_handled(tmp_path, name, data):
     assert_damage_is_handled(tmp_path, name, data)
 
 
-def test_a_civilization_splits_each_bonus(tmp_path):
-    _, out = exported(tmp_path, {"a.civ": CIVILIZATION})
-    bonuses = [{"row": 3, "number": 23}, {"row": 700, "number": 60}]
+def civilization(name, *codes):
+    return struct.pack(f"<I{len(name)}s{len(codes) + 1}I", len(name), name, len(codes), *codes)
+
+
+def test_a_civilizations_codes_count_only_the_live_rows(tmp_path):
+    _, out = exported(tmp_path, {"a.civ": civilization(b"Gauls", 16, 449, 11 * 64 + 2, 12 * 64 + 23, 24 * 64 + 60)})
+    bonuses = [{"row": row, "number": number} for row, number in ((1, 16), (8, 1), (12, 2), (14, 23), (26, 60))]
     assert json.loads((out / "a.civ.json").read_bytes()) == {"format": 1, "name": "Gauls", "bonuses": bonuses}
-    file = opened(tmp_path, "a.civ", CIVILIZATION)
-    file.value.bonuses[0].number = 1
-    assert list(differing_offsets(file.data, file.pipeline.write(file.value))) == [13]
-    file.value.bonuses[0].number = 64
-    with pytest.raises(BadInputError, match="bonuses: cannot be written"):
-        file.pipeline.write(file.value)
 
 
-@pytest.mark.parametrize("count", [b"", struct.pack("<I", 2)])
-def test_a_list_of_scenarios_is_recognised_only_inside_a_campaign(tmp_path, count):
-    names = count + string(b"Troy") + string(b"Lost")
+def test_a_changed_bonus_is_written_as_its_code(tmp_path):
+    file = opened(tmp_path, "a.civ", civilization(b"Gauls", 16))
+    file.value.bonuses[0].row = 14
+    assert file.pipeline.write(file.value) == civilization(b"Gauls", 12 * 64 + 16)
+    for wrong in {"row": 13, "number": 1}, {"row": 0, "number": 1}, {"row": 1, "number": 64}:
+        with pytest.raises(BadInputError, match="bonuses: cannot be written"):
+            file.pipeline.write({**file.value, "bonuses": [wrong]})
+
+
+@pytest.mark.parametrize("count", [0, 2, 40])
+def test_a_civilization_that_lost_its_first_four_bytes_is_read_if_the_count_fits(tmp_path, count):
+    data = civilization(b"Byzantine Rome", *[449] * count)[4:]
+    manifest, out = exported(tmp_path, {"a.civ": data, "b.civ": data + b"\0"})
+    lost, longer = manifest.files
+    assert (lost.identical, "not the name's length" in lost.warnings[0], longer.ok) == (True, True, False)
+    document = json.loads((out / "a.civ.json").read_bytes())
+    assert (document["name"], document["bonuses"]) == ("Byzantine Rome", [{"row": 8, "number": 1}] * count)
+
+
+def test_a_ready_made_civilization_is_held_to_its_checksum(tmp_path):
+    checksum = ord("A") + ord("b") + 2 + 449 + 770
+    rows = {0: {"civ_file": "Right.civ", "checksum": checksum}, 1: {"civ_file": "Wrong", "checksum": 7}}
+    files = {f"civilizations/{name}.civ": civilization(b"Ab", 449, 770) for name in ("own", "right", "wrong")}
+    reports = validate(put(tmp_path, files | as_files([table_of("dbpremadecivs", rows)]))).files
+    assert [each.warnings for each in reports[:3]] == [
+        [],
+        [],
+        [f"its checksum is {checksum}, and dbpremadecivs has 7 for it"],
+    ]
+
+
+def test_a_list_of_scenarios_with_any_name_is_recognised_only_inside_a_campaign(tmp_path):
+    names = string(b"Troy") + string(b"Lost")
     members = {b"Campaigns\\Greek.TXT": names, b"campaigns\\notes.txt": b"Plain text.", b"other.txt": names}
     archive = Ssa().pack(members | {b"scenarios\\troy.scn": scenario()}, None, {})
     manifest, out = exported(tmp_path, {"greek.ssa": archive, "data.ssa": archive, "campaigns/loose.txt": names})
     (report,) = (each for each in manifest.files if each.format == "campaign")
     assert (report.identical, report.warnings) == (True, ["the campaign has no scenario 'Lost'"])
     assert json.loads((out / "greek.ssa/campaigns/greek.txt.json").read_bytes())["scenarios"] == ["Troy", "Lost"]
+
+
+@pytest.mark.parametrize("is_packed", [True, False])
+def test_a_campaigns_scenarios_have_the_prefix_of_its_list(tmp_path, is_packed):
+    files = {
+        "Campaigns/EEn1_ScenarioList.txt": pk01.pack(string(b"First Steps.SCN") + string(b"Lost.scn")),
+        "scenarios/een1_first steps.scn": pk01.pack(scenario()),
+        "scenarios/other_lost.scn": scenario(),
+    }
+    archive = Ssa().pack({name.encode(): data for name, data in files.items()}, None, {})
+    manifest, out = exported(tmp_path, {"a.ssa": archive} if is_packed else files)
+    (report,) = (each for each in manifest.files if each.format == "campaign")
+    assert (report.identical, report.warnings) == (True, ["the campaign has no scenario 'Lost.scn'"])
+    members = json.loads((out / f"{report.name}.json").read_bytes())["members"]
+    assert members == ["scenarios/een1_first steps.scn", "scenarios/een1_lost.scn"]
 
 
 def test_a_list_of_scenarios_that_is_cut_short_is_refused(tmp_path):

@@ -124,13 +124,23 @@ def test_a_syntax_error_gives_its_position(tmp_path, text, message):
     ("second", "message"),
     [
         (b'#include("A.tai")', "b.tai line 1 -> 'A.tai': the includes form a cycle"),
-        (b'#include("c.tai")', "b.tai line 1 -> 'c.tai': the included file is missing"),
         (b"S {", "'b.tai': at offset 3 (line 1): expected a trigger's name"),
     ],
 )
 def test_a_fault_in_an_include_is_named_with_the_chain(tmp_path, second, message):
     report = validate(put(tmp_path, {"a.tai": b'\n#include("b.tai")', "b.tai": second})).files[0]
     assert report.error.startswith(f"a.tai line 2 -> {message}")
+
+
+def test_a_semicolon_may_follow_an_include_and_a_missing_one_is_skipped_with_a_warning(tmp_path):
+    priest = b'#include("Base.tai") ;\r\nDead { CanFlee true(Land) }\r\n#include("Gone.tai");'
+    manifest, out = exported(
+        tmp_path, {"apollo.tai": b'#include("priest.tai")', "base.tai": BASE, "priest.tai": priest}
+    )
+    warning = "priest.tai line 3 -> 'Gone.tai': the included file is missing, so it is skipped"
+    assert [each.warnings for each in manifest.files] == [[f"apollo.tai line 1 -> {warning}"], [], [warning]]
+    assert (manifest.verdict, manifest.counts["transitions"]) == ("pass", 4 + 3 + 4)
+    assert json.loads((out / "priest.tai.json").read_bytes())["missing_includes"] == ["Gone.tai"]
 
 
 @pytest.mark.parametrize(("depth", "copies", "message"), [(40, 1, "nest at most 32"), (25, 2, "expand to over")])

@@ -36,6 +36,7 @@ class ExportedLook(ModelSource):
     """Clips that are in another file, or use other textures."""
     scale: float | None = Field(None, gt=0, le=1000)
     turn_degrees: float = 0
+    faces_camera: bool = False
 
 
 class _Document(StrictModel):

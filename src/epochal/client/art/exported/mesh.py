@@ -70,6 +70,7 @@ def read_mesh(folder: Path, look: ExportedLook) -> Mesh:
         },
         texture=texture,
         uvs=positions.astype(np.float32),
+        faces_camera=look.faces_camera,
     )
 
 

@@ -1,5 +1,5 @@
 // Models, posed from baked frames.
-//   Defined by the mesh:           ANIMATED, TEXTURED
+//   Defined by the mesh:           ANIMATED, TEXTURED, FACES_CAMERA
 //   Defined by the instance group: SITES, CORPSES, SCAFFOLDS, GHOSTS, PLANS, UNDER_WATER, FAINT, or none for live entities
 //   Defined by the pass:           SHADOW
 #include "view.glsl"
@@ -149,6 +149,12 @@ float footing(vec2 middle, vec3 local) {
 #endif
 }
 
+// How far the camera has turned from its default yaw. A building takes the nearest quarter, to stay on its footprint.
+float camera_turn() {
+    float turn = atan(eye_right.y, eye_right.x) + TAU / 8.0;
+    return kind == BUILDING ? TAU / 4.0 * floor(turn / (TAU / 4.0) + 0.5) : turn;
+}
+
 void main() {
     vec4 randoms = random4(id);
     vec2 middle = place();
@@ -172,6 +178,9 @@ void main() {
         local.zy = rotation(attitude.y) * local.zy;
         local.xz = rotation(attitude.x) * local.xz;
     }
+#endif
+#ifdef FACES_CAMERA
+    angle = camera_turn();
 #endif
     local.xy = rotation(angle) * local.xy + sway;
     vec3 at = vec3(middle + local.xy, footing(middle, local) + local.z - sunk());

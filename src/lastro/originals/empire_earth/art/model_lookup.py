@@ -14,6 +14,13 @@ from lastro.pipelines import File, Output
 from lastro.pipelines.entries import portable_name
 
 ArtEntry = dict[str, Any]
+ONE_SIDED_SECTIONS = "buildings", "sites"
+ONE_SIDED = {"turn_degrees": 270, "faces_camera": True}
+"""The game's camera never turns, so what stands still is modelled only as seen from the corner between +X and -Y.
+
+The turn brings that corner to Epochal's camera. The `faces_camera` of `dbobjects` is not used, since its meaning is not
+known, and some trees lack it.
+"""
 
 
 def entries_by_type(file: File, out: Output) -> dict[str, list[ArtEntry]]:
@@ -25,8 +32,9 @@ def entries_by_type(file: File, out: Output) -> dict[str, list[ArtEntry]]:
     entries = {position: _entry(rows[position]) for position in sorted(wanted & rows.keys())}
     missing = [rows[position] for position, entry in entries.items() if not entry]
     warn_with_examples(out, "graphics have no readable model, so art.json leaves them out", missing)
+    facing = {each.name: ONE_SIDED if each.section in ONE_SIDED_SECTIONS else {} for each in matches.types}
     listed = {
-        name: [{"epoch": epoch, **entries[position]} for epoch, position in by_epoch.items() if entries.get(position)]
+        name: [{"epoch": epoch, **entries[at], **facing[name]} for epoch, at in by_epoch.items() if entries.get(at)]
         for name, by_epoch in graphics.items()
     }
     return {name: own for name, own in listed.items() if own}

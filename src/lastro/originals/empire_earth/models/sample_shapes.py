@@ -1,5 +1,9 @@
-"""The shapes of the sample models, built from boxes. Z is up, and they face +Y."""
+"""The shapes of the sample models, built from boxes. Z is up, and units face +Y.
 
+As in the game, buildings and trees are made to be seen only from the corner between +X and -Y.
+"""
+
+from math import pi
 from typing import NamedTuple
 
 Vector = tuple[float, float, float]
@@ -17,6 +21,8 @@ class Box(NamedTuple):
     strike_radians: float = 0
     """How far it swings about the X axis while moving, and while attacking."""
     pivot_z: float = 0
+    turn_radians: float = 0
+    """About the Z axis."""
 
 
 class SampleModel(NamedTuple):
@@ -30,6 +36,8 @@ class SampleModel(NamedTuple):
     """The axis about which it turns once over all its frames."""
     is_version_1: bool = False
     """Whether it is written in version 1.3."""
+    is_one_sided: bool = False
+    """Whether it lacks the faces of its boxes that point along -X and +Y."""
 
 
 def _pair(box: Box) -> list[Box]:
@@ -67,8 +75,12 @@ _TURRET = [Box(PLAYER, (0, 0, 0.1), (0.42, 0.46, 0.2)), Box("steel", (0, 0.55, 0
 _HULL = [Box("olive", (0, 0, 0.25), (0.6, 1.1, 0.26)), *_pair(Box("black", (0.38, 0, 0.13), (0.18, 1.2, 0.26)))]
 _WHEELS = SampleModel("wheel", _pair(Box("black", (0.34, 0, 0), (0.05, 0.34, 0.34))), origin=(0, 0, 0.2), spin_axis=0)
 _CART = [Box("wood", (0, 0, 0.32), (0.6, 0.8, 0.16)), Box(PLAYER, (0, 0, 0.5), (0.4, 0.5, 0.2))]
-_HOUSE = [Box("stone", (0, 0, 0.3), (0.9, 0.9, 0.6)), Box("wood", (0, 0.46, 0.2), (0.2, 0.02, 0.4))]
-_CROWN = [box._replace(stride_radians=0.05) for box in _steps("leaf", 0.4, 0.7, 5)]
+_HOUSE = [Box("stone", (0, 0, 0.3), (0.9, 0.9, 0.6)), Box("wood", (0, -0.46, 0.2), (0.2, 0.02, 0.4))]
+_TREE = [
+    box._replace(size=(box.size[0], 0.001, box.size[2]), turn_radians=pi / 4)
+    for box in (Box("wood", (0, 0, 0.2), (0.12, 0.12, 0.4)), *_steps("leaf", 0.4, 0.7, 5))
+]
+"""A flat card."""
 _SHIP = [Box("wood", (0, 0, 0.12), (0.45, 1.3, 0.24)), Box("wood", (0, 0, 0.5), (0.04, 0.04, 0.6))]
 _SAIL = Box("white", (0, 0.04, 0.58), (0.7, 0.02, 0.45), 0.2, 0, 0.8)
 _PLANE = [Box("steel", (0, 0, 0.3), (0.16, 1, 0.16)), Box(PLAYER, (0, 0.15, 0.3), (1.3, 0.26, 0.03))]
@@ -83,10 +95,12 @@ SAMPLE_MODELS = [
     _figure("men_monk", Box("white", (0.19, 0.08, 0.44), (0.06, 0.16, 0.2)), is_version_1=True),
     SampleModel("tnk_tank", _HULL, (SampleModel("turret_01", _TURRET, origin=(0, 0, 0.38), spin_axis=2),)),
     SampleModel("veh_cart", [*_CART, Box("wood", (0, 0.65, 0.3), (0.05, 0.5, 0.05))], (_WHEELS,)),
-    SampleModel("bld_house", [*_HOUSE, *_steps("tile", 0.6, 1.05, 4), *_flag(1.2)]),
+    SampleModel("bld_house", [*_HOUSE, *_steps("tile", 0.6, 1.05, 4), *_flag(1.2)], is_one_sided=True),
     SampleModel("bld_tower", [_TOWER, Box("stone", (0, 0, 1.2), (0.6, 0.6, 0.2)), *_flag(1.3)]),
-    SampleModel("bld_windmill", [_TOWER, *_steps("tile", 1.1, 0.55, 3)], (_rotor((0, 0.32, 1), 1.2),)),
-    SampleModel("amb_tree", [Box("wood", (0, 0, 0.2), (0.12, 0.12, 0.4)), *_CROWN]),
+    SampleModel(
+        "bld_windmill", [_TOWER, *_steps("tile", 1.1, 0.55, 3)], (_rotor((0, -0.32, 1), 1.2),), is_one_sided=True
+    ),
+    SampleModel("amb_tree", _TREE, is_one_sided=True),
     SampleModel("amb_sheep", [*_SHEEP, *_HOOVES]),
     SampleModel("nav_ship", [*_SHIP, _SAIL, *_flag(0.8)]),
     SampleModel("air_plane", [*_PLANE, *_TAIL], (_rotor((0, 0.52, 0.3), 0.4),)),

@@ -71,6 +71,8 @@ def _model(sample: SampleModel, detail: _Detail) -> dict[str, Any]:
     groups = {name: [box for box in sample.boxes if (box.swatch == PLAYER) == key] for key, name in names.items()}
     vertices = np.concatenate([_vertices(box, detail) for boxes in groups.values() for box in boxes], axis=1)
     cube, cube_triangles = _cube(detail.divisions)
+    if sample.is_one_sided:
+        cube_triangles = cube_triangles[cube["normal"][cube_triangles[:, 0]] @ (1, -1, 0) >= 0]
     triangles = {
         name: np.concatenate([cube_triangles + each * len(cube) for each in range(len(boxes))])
         for name, boxes in groups.items()
@@ -147,7 +149,10 @@ def _vertices(box: Box, detail: _Detail) -> np.ndarray:
     cube, (clips, phases) = _cube(detail.divisions)[0], _clip_phases(detail.frame_count)
     stride = box.stride_radians * np.sin(2 * np.pi * phases)
     angles = np.choose(clips.astype(int), [stride / 8, stride, box.strike_radians * np.sin(np.pi * phases)])
-    turns, pivot = _rotations(0, angles).mT, np.array([0, 0, box.pivot_z])
+    turns, pivot = (
+        (_rotations(2, np.array([box.turn_radians])) @ _rotations(0, angles)).mT,
+        np.array([0, 0, box.pivot_z]),
+    )
     row, column = divmod([*SWATCHES].index("white" if box.swatch == PLAYER else box.swatch), GRID)
     vertices = np.zeros((detail.frame_count, len(cube)), cem.VERTEX)
     vertices["position"] = (cube["position"] * box.size + box.centre - pivot) @ turns + pivot

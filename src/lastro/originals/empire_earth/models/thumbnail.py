@@ -13,6 +13,9 @@ SIDE_PIXELS = 2 * THUMBNAIL_PIXELS
 """Twice the final size, so that shrinking it smooths the edges."""
 VIEW = np.array([[-0.8, 0.0, -0.6], [-0.3, 0.866, 0.4], [0.52, 0.5, -0.693]])
 """Right, up and towards the eye, which is ahead of the model, to its right and above it."""
+QUARTER_TURN = np.array([[0, 0, 1], [0, 1, 0], [-1, 0, 0]])
+"""Brings the corner between +X and +Z to where the eye is."""
+OPEN_SHARE = 0.1
 LIGHT = np.array([-0.36, 0.6, 0.714])
 UNTEXTURED_GREY = 200
 
@@ -22,7 +25,8 @@ def thumbnail_of(root: ModelPart, appearance: Appearance) -> Image.Image | None:
     placed = list(_world_triangles(root, np.eye(4)))
     if not placed:
         return None
-    corners = np.concatenate([each for _, each in placed]) @ VIEW.T
+    corners = np.concatenate([each for _, each in placed])
+    corners = corners @ (VIEW @ QUARTER_TURN if _is_open_ahead(corners) else VIEW).T
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     shades = 0.45 + 0.55 * np.abs(normals @ LIGHT) / np.maximum(np.linalg.norm(normals, axis=1), 1e-30)
     colours = np.concatenate([_colours(surface, appearance) for surface, _ in placed]) * shades[:, None]
@@ -33,6 +37,12 @@ def thumbnail_of(root: ModelPart, appearance: Appearance) -> Image.Image | None:
     for outline, colour in zip(_fitted(corners)[order].tolist(), colours[order].astype(int).tolist(), strict=True):
         draw.polygon(outline, tuple(colour))
     return picture
+
+
+def _is_open_ahead(corners: np.ndarray) -> bool:
+    """Whether more surface faces back than ahead, as on a building or a tree. A closed mesh has as much of each."""
+    backward = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 2]
+    return bool(backward.sum() > OPEN_SHARE * np.abs(backward).sum())
 
 
 def _world_triangles(part: ModelPart, parent: np.ndarray) -> Iterator[tuple[MeshSurface, np.ndarray]]:

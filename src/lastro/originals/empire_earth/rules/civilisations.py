@@ -36,8 +36,6 @@ EFFECT_KEYS |= {f"{job}_time": (job,) for job in JOB_BONUSES}
 REDUCTIONS = {"reload_time", "hunt_forage_time", "build_time", "conversion_chance", "cost"}
 REDUCTIONS |= {f"{job}_time" for job in JOB_BONUSES}
 """No source says with which sign these are stored."""
-CATEGORY_POSITIONS = (*range(1, 13), *range(14, 27))
-"""The live rows of `dbcivilization`, which a `.civ` file counts from 0."""
 
 
 def civilisation_file(each: Counterpart) -> str:
@@ -65,7 +63,7 @@ def read_civilisations(file: File) -> Iterator[Reading]:
         bonuses = [_bonus_name(code) for code in found.value.bonuses]
         for index, code in enumerate(found.value.bonuses):
             if not bonuses[index]:
-                yield Unmatched(name, f"{each.name}: bonus {code.number} of category {code.row}", index)
+                yield Unmatched(name, f"{each.name}: bonus {code.number} of row {code.row}", index)
         known = (*sorted(set(filter(None, bonuses))),)
         yield RuleValue(f"{each.path}.bonuses", known, FileSource(name), "bonuses", (*sorted(each.parts),))
 
@@ -87,8 +85,8 @@ def _category(each: Counterpart, row: TableRow) -> Iterator[Reading]:
 
 def _bonus_name(code: Any) -> str:
     """Empty if Epochal lacks the bonus."""
-    if code.row >= len(CATEGORY_POSITIONS) or not 1 <= code.number <= len(BONUS_FIELDS):
+    if not 1 <= code.number <= len(BONUS_FIELDS):
         return ""
-    bonus, position = [*BONUS_FIELDS][code.number - 1], CATEGORY_POSITIONS[code.row]
-    categories = (each for each in counterparts("bonus_categories") if each.place == position and bonus in each.parts)
+    bonus = [*BONUS_FIELDS][code.number - 1]
+    categories = (each for each in counterparts("bonus_categories") if each.place == code.row and bonus in each.parts)
     return next((f"{each.name}:{bonus}" for each in categories), "")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lastro.originals.empire_earth.rules.abilities import calamity_abilities
-from lastro.originals.empire_earth.rules.civilisations import BONUS_FIELDS, CATEGORY_POSITIONS, civilisation_file
+from lastro.originals.empire_earth.rules.civilisations import BONUS_FIELDS, civilisation_file
 from lastro.originals.empire_earth.rules.constants import WORLD_ROWS
 from lastro.originals.empire_earth.rules.counterparts import Counterpart, counterparts
 from lastro.originals.empire_earth.rules.improvements import IMPROVED_FIELDS
@@ -69,7 +69,7 @@ def civilisation_files(generator: np.random.Generator) -> dict[str, bytes]:
 
 def civilisation_bytes(name: str, bonuses: Iterable[str]) -> bytes:
     """The `.civ` file of a civilisation with these of Epochal's bonuses."""
-    rows = {each.name: CATEGORY_POSITIONS.index(each.place) for each in counterparts("bonus_categories")}
+    rows = {each.name: each.place for each in counterparts("bonus_categories")}
     pairs = (bonus.split(":") for bonus in bonuses)
     codes = [{"row": rows[category], "number": [*BONUS_FIELDS].index(key) + 1} for category, key in pairs]
     return CivilizationPipeline().write({"name": name.encode(), "bonuses": codes, "trailing": b""})

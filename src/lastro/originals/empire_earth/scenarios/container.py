@@ -1,7 +1,7 @@
 """The file format of scenarios (`.scn`) and saved games (`.ees`).
 
-    u32 length, name, description, u32 major and minor version, player names, date, 4 bytes
-    setup    16 players, the game's settings, its campaign, u32 count of players. It is known for version 231
+    u32 length of the rest, name, description, u32 major and minor version, player names, date, 4 bytes
+    setup    16 players, the game's settings, its campaign, u32 count of players. It fits versions 231 and 250
     ids      u32 count, then each chunk's id
     texts    7 strings, then a u32
     chunks   u32 major and minor version, u32 id, u32 size, the payload
@@ -37,6 +37,7 @@ CLASSIC_VERSION = (0, 231)
 PLAYER_SLOTS = 16
 PLAYER_FLAGS = {"human": 1, "defeated": 2, "inactive": 4}
 LENGTH_BYTES = 4
+LENGTH_OF = "the rest of the file"
 CHUNK_HEADER_BYTES = 16
 SEARCHED_BYTES_MAX = 2**20
 CANDIDATES_MAX = 1000
@@ -67,8 +68,7 @@ SETUP = record(
     player_count=Int32ul,
 )
 _START = {
-    # It stays opaque, since even a match with some size does not say what the game does with it.
-    "length": Opaque(Int32ul),
+    "length": Int32ul,
     "name": STRING,
     "description": STRING,
     "major": Int32ul,
@@ -108,7 +108,7 @@ class ScenarioFile:
     header: Any
     chunks: list[ScenarioChunk]
     length_of: str | None = None
-    """Which size the first field was found to equal, so that writing updates it. If None, it is written unchanged."""
+    """`LENGTH_OF` if the first field was right, so that writing updates it. A wrong one is written unchanged."""
 
     @property
     def is_setup_decoded(self) -> bool:
@@ -117,9 +117,9 @@ class ScenarioFile:
 
 def read_scenario_file(data: bytes) -> Parsed:
     value, fields = _read_container(data)
-    header, chunks = fields.children
-    matches = (name for name, size in _lengths(header.size, len(data)).items() if size == value.header.length)
-    return Parsed(ScenarioFile(value.header, read_chunks(value.chunks, chunks.children), next(matches, None)), fields)
+    _, chunks = fields.children
+    length_of = LENGTH_OF if value.header.length == len(data) - LENGTH_BYTES else None
+    return Parsed(ScenarioFile(value.header, read_chunks(value.chunks, chunks.children), length_of), fields)
 
 
 def write_scenario_file(contents: ScenarioFile) -> bytes:
@@ -130,18 +130,7 @@ def write_scenario_file(contents: ScenarioFile) -> bytes:
     data = layout.write(DECODED if contents.is_setup_decoded else SEARCHED, {"header": header, "chunks": chunks})
     if contents.length_of is None:
         return data
-    header_size = len(data) - sum(CHUNK_HEADER_BYTES + len(each["payload"]) for each in chunks)
-    return _lengths(header_size, len(data))[contents.length_of].to_bytes(LENGTH_BYTES, "little") + data[LENGTH_BYTES:]
-
-
-def _lengths(header_size: int, file_size: int) -> dict[str, int]:
-    """The sizes that the first field may be. The sources disagree on which it is."""
-    return {
-        "the rest of the file": file_size - LENGTH_BYTES,
-        "the file": file_size,
-        "the rest of the header": header_size - LENGTH_BYTES,
-        "the header": header_size,
-    }
+    return (len(data) - LENGTH_BYTES).to_bytes(LENGTH_BYTES, "little") + data[LENGTH_BYTES:]
 
 
 def _read_container(data: bytes) -> tuple[Any, Field]:
@@ -160,7 +149,9 @@ def _read_container(data: bytes) -> tuple[Any, Field]:
         raise fault
     if (start.header.major, start.header.minor) == CLASSIC_VERSION:
         raise faults[0]
-    raise FormatError(start_fields.size, "a header with 9 to 16 chunk ids and 7 texts", "none", "header.setup")
+    raise FormatError(
+        start_fields.size, "a header with 9 to 16 chunk ids and 7 texts", "none", "header.setup", start_fields
+    )
 
 
 def _candidates(data: bytes, start: int) -> Iterator[int]:

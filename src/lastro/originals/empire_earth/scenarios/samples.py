@@ -11,6 +11,7 @@ from lastro.originals.empire_earth.scenarios.chunks import TERRAIN_ID, TRIGGERS,
 from lastro.originals.empire_earth.scenarios.civilization import CivilizationPipeline
 from lastro.originals.empire_earth.scenarios.container import (
     CLASSIC_VERSION,
+    LENGTH_OF,
     PLAYER_FLAGS,
     PLAYER_SLOTS,
     SETUP,
@@ -20,7 +21,7 @@ from lastro.originals.empire_earth.scenarios.container import (
 from lastro.pipelines import layout
 
 OBJECTS_ID = 5
-CHUNK_IDS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12)
+CHUNK_IDS = (1, 2, 4, 3, 6, 10, 12, 5, 7, 8, 11)
 USUAL_K = 17
 
 
@@ -34,11 +35,11 @@ def samples(generator: np.random.Generator, *, is_full: bool) -> dict[str, bytes
 
 
 def campaign_list(names: list[bytes]) -> bytes:
-    return layout.write(campaign.BARE, {"scenarios": names})
+    return campaign.CampaignPipeline().write({"scenarios": names})
 
 
 def _civilization(generator: np.random.Generator, index: int) -> bytes:
-    bonuses = [{"row": row, "number": number} for row, number in generator.integers(1, 24, (12, 2)).tolist()]
+    bonuses = [{"row": row, "number": number} for row, number in generator.integers(1, (13, 24), (12, 2)).tolist()]
     return CivilizationPipeline().write({"name": b"People %d" % index, "bonuses": bonuses, "trailing": b""})
 
 
@@ -50,7 +51,7 @@ def _scenario(generator: np.random.Generator, name: bytes, side_tiles: int, obje
     }
     payloads = {each: pk01.pack(packed[each]) if each in packed else generator.bytes(8) for each in CHUNK_IDS}
     chunks = [ScenarioChunk(*CLASSIC_VERSION, each, payload, payload, payload) for each, payload in payloads.items()]
-    return write_scenario_file(ScenarioFile(_header(name), chunks, "the rest of the header"))
+    return write_scenario_file(ScenarioFile(_header(name), chunks, LENGTH_OF))
 
 
 def _header(name: bytes) -> dict[str, Any]:

@@ -42,6 +42,7 @@ class StateMachine:
         self._rules: dict[str, dict[str | int, tuple[ScriptRule, File]]] = {FIRST_STATE: {}}
         """By state. A replaceable rule has its trigger as its key, so that a replacement keeps its position."""
         self.includes: list[str] = []
+        self.missing_includes: dict[str, None] = {}
         self.warnings: list[str] = []
         self._expand(file, file.value, [])
         self.transitions = list(self._transitions())
@@ -66,7 +67,10 @@ class StateMachine:
         name = self._root.text(include.quoted.text[1:-1])
         route = " -> ".join([*(f"{file.basename} line {line}" for file, line in chain), quote(name)])
         with in_file(route):
-            included, script = self._find(name)
+            if (found := self._find(name)) is None:
+                self._skip(name, route)
+                return
+            included, script = found
             if any(included.name == file.name for file, _ in chain):
                 raise BadInputError("the includes form a cycle")
             if len(chain) > NESTING_MAX:
@@ -76,6 +80,12 @@ class StateMachine:
                 raise BadInputError(f"the includes expand to over {INCLUDED_TOKENS_MAX:,} tokens")
         self.includes.append(included.path)
         self._expand(included, script, chain)
+
+    def _skip(self, name: str, route: str) -> None:
+        """One of the game's own scripts includes a file that does not exist."""
+        if name not in self.missing_includes:
+            self.missing_includes[name] = None
+            self.warnings.append(f"{route}: the included file is missing, so it is skipped")
 
     def _add(self, state: StateBlock, file: File) -> None:
         rules = self._rules.setdefault(state.name.word, {})
@@ -88,7 +98,7 @@ class StateMachine:
                 self.warnings.append(f"line {rule.line}: {state.name.word} has no rule for {trigger} to remove")
 
 
-def _find(root: File, name: str) -> tuple[File, ParsedScript]:
+def _find(root: File, name: str) -> tuple[File, ParsedScript] | None:
     """Search from the first script's folder, so that an expansion's library wins even inside a base game script."""
     if included := root.related(name):
         is_parsed = included.pipeline is root.pipeline
@@ -96,4 +106,4 @@ def _find(root: File, name: str) -> tuple[File, ParsedScript]:
     # `related` skips a broken file, so if the file exists, parse it to raise its error.
     if entry := root.collection.by_name.get(portable_name(f"{root.entry.folder}/{name}")):
         read_script(root.collection.open(entry).data)
-    raise BadInputError("the included file is missing; put it in the script's folder")
+    return None

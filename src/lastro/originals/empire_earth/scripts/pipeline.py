@@ -38,7 +38,8 @@ class TaiPipeline(Pipeline):
             "own_transitions": sum(len(rule.targets) for rule in own_rules),
             "own_rules": len(own_rules),
         }
-        document = {"format": 1, "counts": counts, "includes": machine.includes, "states": machine.states}
+        includes = {"includes": machine.includes, "missing_includes": [*machine.missing_includes]}
+        document = {"format": 1, "counts": counts, **includes, "states": machine.states}
         out.json(".json", document | {"transitions": [each._asdict() for each in machine.transitions]})
         out.write(".dot", as_dot(machine, file.path.rpartition("/")[2]))
 

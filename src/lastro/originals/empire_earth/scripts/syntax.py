@@ -1,7 +1,7 @@
 """The grammar of a script. Spacing between tokens is free, and keywords match in any letter case.
 
     script    any number of includes and states
-    include   #include ( "File.tai" )
+    include   #include ( "File.tai" ), and perhaps a semicolon
     state     Name { any number of rules }
     rule      a test, then true ( State ), false ( State ) or both; or else: Trigger remove ( )
     test      Trigger, or allof ( Trigger , ... ), or anyof ( Trigger , ... )
@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from lastro.originals.empire_earth.scripts.tokens import Token, read_tokens
-from lastro.pipelines import Field, Parsed
+from lastro.pipelines import Field, FormatError, Parsed
 
 SINGLE = "single"
 OUTCOMES = ("true", "false")
@@ -65,7 +65,12 @@ class ParsedScript:
 
 def read_script(data: bytes) -> Parsed:
     parser = _Parser(list(read_tokens(data)))
-    return Parsed(parser.script(), Field("", 0, len(data), children=parser.fields))
+    root = Field("", 0, len(data), children=parser.fields)
+    try:
+        return Parsed(parser.script(), root)
+    except FormatError as error:
+        root.size, root.is_partial, error.fields = error.offset, True, root
+        raise
 
 
 def write_script(script: ParsedScript) -> bytes:
@@ -91,6 +96,8 @@ class _Parser:
         self._mark("(", "open")
         quoted = self._expect("quoted", "file", "a file's name in double quotes")
         self._mark(")", "close")
+        if self._keyword == ";":
+            self._take("semicolon")
         return Include(quoted)
 
     def _state(self) -> StateBlock:

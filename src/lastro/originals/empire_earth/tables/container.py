@@ -3,14 +3,14 @@
     most tables    u32 count, rows
     dbrandommap    an unexplained u32, then the same
     dbevents       1,500 rows; dbeffects has 2,000
-    dbtechtree     for each epoch: u32 n, then n + 1 rows
+    dbtechtree     for each epoch: u32 n, then n + 1 rows; zero bytes may follow the last
 
 A row is its prefixed texts, its fixed part, and in two tables a list of i32 that the fixed part counts.
 """
 
 from functools import cache
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from construct import Int32ul, Rebuild, this
@@ -22,24 +22,37 @@ from lastro.pipelines import Checked, FormatError, Numbers, Opaque, Parsed, Repe
 
 def read_table(name: str, data: bytes) -> Parsed:
     """Parses a table. Its edition is the one whose layout consumes the file exactly."""
-    errors = {}
+    errors, readings = {}, []
     for schema in schemas_of(name):
         try:
             value, fields = layout.read(_layout(schema), data)
         except FormatError as error:
             errors[schema.edition] = error
         else:
-            return Parsed(_as_table(schema, value), fields)
+            readings.append(Parsed(_as_table(schema, value), fields))
+            if not readings[-1].value.zero_tail:
+                break
+    if readings:
+        return min(readings, key=lambda each: each.value.zero_tail)
     (edition, first), *others = sorted(errors.items(), key=lambda each: -each[1].offset)
     other_editions = "".join(f" (read as {edition}; as {other}, {error})" for other, error in others)
-    raise FormatError(first.offset, first.expected, first.found + other_editions, first.field)
+    raise FormatError(first.offset, first.expected, first.found + other_editions, first.field, first.fields)
 
 
 def write_table(table: DataTable) -> bytes:
     rows = _as_rows(table) if _has_variable_rows(table.schema) else table.rows
     ends = pairwise(accumulate(table.epoch_rows, initial=0))
     value = {"lead": table.lead, "rows": rows, "epochs": [{"rows": rows[start:end]} for start, end in ends]}
-    return layout.write(_layout(table.schema), value)
+    return layout.write(_layout(table.schema), value | {"zero_tail": bytes(table.zero_tail)})
+
+
+class _Epochs(Repeated):
+    """The tech tree's blocks, which have no count. Zeros alone would read as the start of one more."""
+
+    def has_more(self, stream: BinaryIO) -> bool:
+        start, rest = stream.tell(), stream.read()
+        stream.seek(start)
+        return bool(rest.lstrip(b"\0"))
 
 
 def _has_variable_rows(schema: Schema) -> bool:
@@ -50,8 +63,8 @@ def _has_variable_rows(schema: Schema) -> bool:
 def _layout(schema: Schema) -> Any:
     if schema.table == "dbtechtree":
         count = Rebuild(Int32ul, lambda epoch: len(epoch.rows) - 1)
-        epochs = Repeated(None, record(count=count, rows=_rows(schema, this.count + 1)))
-        return record(epochs=Checked(epochs, lambda found, _: found, "at least one epoch"))
+        epochs = _Epochs(None, record(count=count, rows=_rows(schema, this.count + 1)))
+        return record(epochs=Checked(epochs, lambda found, _: found, "at least one epoch"), zero_tail=Opaque())
     if schema.table in ROW_COUNTS:
         return record(rows=_rows(schema, ROW_COUNTS[schema.table]))
     lead = {"lead": Opaque(Int32ul)} if schema.table == "dbrandommap" else {}
@@ -76,7 +89,9 @@ def _as_table(schema: Schema, value: Any) -> DataTable:
     fixed = np.frombuffer(bytearray().join(row.fixed.tobytes() for row in rows), schema.fixed)
     texts = [{name: row[name] for name in schema.texts} for row in rows]
     lists: list[list[int]] = [row[LISTS[schema.table][1]].tolist() if schema.table in LISTS else [] for row in rows]
-    return DataTable(schema, fixed, texts, lists, [len(epoch.rows) for epoch in epochs])
+    return DataTable(
+        schema, fixed, texts, lists, [len(epoch.rows) for epoch in epochs], zero_tail=len(value.get("zero_tail", b""))
+    )
 
 
 def _as_rows(table: DataTable) -> list[dict[str, Any]]:

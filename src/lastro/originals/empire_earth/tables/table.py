@@ -28,6 +28,8 @@ class DataTable:
     """In the tech tree, the number of rows in each epoch's block, including the epoch's own row."""
     lead: int = 10
     """The unexplained number with which `dbrandommap` starts."""
+    zero_tail: int = 0
+    """In the tech tree, the number of zero bytes after the last block."""
 
     @classmethod
     def blank(cls, name: str, count: int, edition: str = "classic") -> Self:

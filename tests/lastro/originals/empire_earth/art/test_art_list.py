@@ -21,6 +21,7 @@ FILES = {
 }
 CITIZEN, CLUBMAN, HOUSE, BARRACKS = 32, 20, 37, 34
 LABELS = {CITIZEN: "Citizen", CLUBMAN: "Inf01 - Clubman", HOUSE: "b  House", BARRACKS: "b  Barracks"}
+TREE = 238
 BUILDINGS = 9
 """A family."""
 
@@ -36,7 +37,7 @@ def graphics(*rows):
 def export_art_list(tmp_path, graphics_by_type, *tables):
     rows = {
         place: {"label": label, "graphic": graphics_by_type.get(place, -1), "family": 1}
-        for place, label in LABELS.items()
+        for place, label in (LABELS | {TREE: "Tree - Silver Maple"}).items()
     }
     rows[HOUSE]["family"] = rows[BARRACKS]["family"] = BUILDINGS
     files = FILES | as_files([table_of("dbobjects", rows), *tables])
@@ -54,6 +55,12 @@ def test_types_that_share_a_model_keep_their_own_textures(tmp_path):
         "Clubman": [{"epoch": 0, "model": "models/a.cem.glb", "textures": two}],
     }
     assert all((tmp_path / "out" / path).is_file() for path in two)
+
+
+def test_what_stands_still_is_turned_to_the_camera_and_a_unit_is_not(tmp_path):
+    types, _ = export_art_list(tmp_path, {CITIZEN: 0, HOUSE: 0, TREE: 0}, graphics({"model": "a"}))
+    facing = {name: (look.get("turn_degrees"), look.get("faces_camera")) for name, (look,) in types.items()}
+    assert facing == {"Citizen": (None, None), "House": (270, True), "Tree": (270, True)}
 
 
 def test_a_clip_in_another_model_is_listed(tmp_path):

@@ -6,11 +6,13 @@ import struct
 import tomllib
 from pathlib import Path
 
+import pefile
 import pytest
 
 from lastro.binary.wire.layouts import Field, Message, VtablePointer
 from lastro.binary.wire.objects import build_object
-from lastro.core.errors import BadInputError, EngineError
+from lastro.core.errors import BadInputError, EngineError, LastroError
+from lastro.live import launch
 from lastro.live.profile.builds import identify
 from lastro.live.profile.loader import find_profile
 from lastro.originals.empire_earth.live import PROFILE, messages
@@ -80,6 +82,26 @@ def test_a_build_is_known_by_its_marks(new_workspace, tmp_path, edition, size_by
     path = tmp_path / "game.exe"
     path.write_bytes(new_workspace(edition).game.data.ljust(size_bytes, b"\0"))
     assert identify(find_profile(PROFILE), path).name == build
+
+
+def test_the_build_of_october_2001_is_known_and_gets_no_address_of_another(new_workspace, tmp_path):
+    workspace = new_workspace()
+    image = pefile.PE(data=workspace.game.data)
+    image.sections[-1].Misc_VirtualSize = 0x452000 - image.sections[-1].VirtualAddress
+    image.OPTIONAL_HEADER.SizeOfImage, image.FILE_HEADER.TimeDateStamp = 0x452000, 0x3BC74CF2
+    (path := tmp_path / "Empire Earth.exe").write_bytes(image.write()[:4_050_944])
+    assert identify(find_profile(PROFILE), path).name == "october-2001-variant"
+    with pytest.raises(LastroError, match="October 2001, to which the published addresses do not apply"):
+        launch(PROFILE, path, display="none")
+
+
+def test_every_address_is_chosen_by_the_edition_which_the_build_of_october_2001_lacks():
+    tables = [tomllib.loads(path.read_text()) for path in PROFILE.parent.glob("*.toml")]
+    text = json.dumps([{key: each for key, each in table.items() if key != "builds"} for table in tables])
+    numbers = re.findall(r"0x[0-9A-Fa-f]+", re.sub(r"\[0x\w+, 0x\w+\]\[edition\]", "", text))
+    assert [each for each in numbers if 0x400000 <= int(each, 16) < 0x1000000] == []
+    for name in "october-2001", "october-2001-variant":
+        assert "unknown" in STATE["builds"][name]["constants"]["edition"]
 
 
 def test_a_build_with_one_wrong_mark_is_refused(new_workspace, tmp_path):

@@ -435,8 +435,8 @@ def test_a_civilisation_is_read_by_the_published_codes(tmp_path, tables):
     known = ["Aircraft - Bombers:attack", "Economy:fish_time", "General:conversion_chance", "Priests:hp"]
     assert_carried(result, {"civilisations.Ancient Greece.bonuses": known})
     assert [line["name"] for line in result.unmatched if line["table"].endswith(".civ")] == [
-        "Ancient Greece: bonus 8 of category 17",
-        "Ancient Greece: bonus 45 of category 0",
+        "Ancient Greece: bonus 8 of row 19",
+        "Ancient Greece: bonus 45 of row 1",
     ]
 
 

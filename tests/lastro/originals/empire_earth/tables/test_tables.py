@@ -317,3 +317,19 @@ def test_an_edited_json_is_imported(tmp_path):
     found = import_edits(tmp_path / "in/dbtechtree.dat", [edited], tmp_path / "new.dat", Options())
     assert found["changed"] == ["epochs[0].rows[1].fixed.prerequisites[0]"]
     assert (tmp_path / "new.dat").read_bytes() == tree(prerequisite=2000)
+
+
+@pytest.mark.parametrize("size", [1, 8, 4 + 268, 1000])
+def test_zeros_after_the_tech_tree_are_kept_and_are_no_epoch(tmp_path, reimport, size):
+    table = opened(tmp_path, "dbtechtree.dat", tree() + bytes(size)).value
+    assert (table.schema.edition, table.epoch_rows) == ("classic", [3, 2])
+    edited = reimport("dbtechtree.dat", tree() + bytes(size), setting(1, "prerequisites[0]", "2000"))
+    assert edited == tree(prerequisite=2000) + bytes(size)
+    assert not report_of(tmp_path, "dbtechtree.dat", tree() + bytes(size - 1) + b"\7\7\7").ok
+
+
+@pytest.mark.parametrize("schema", schemas_of("dbtechtree"), ids=lambda schema: schema.edition)
+def test_zeros_after_the_tech_tree_do_not_hide_its_edition(tmp_path, schema):
+    data = noise(schema, random.Random(1)) + bytes(8)
+    assert report_of(tmp_path, "dbtechtree.dat", data).identical
+    assert opened(tmp_path, "dbtechtree.dat", data).value.schema is schema
