@@ -68,7 +68,7 @@ def _exchange(host: RemoteHost, ssh: Child, link: RelayConnection, request: Mess
         if status is not None and 0 < status < SSH_FAILED:
             problem = f"Lastro ended on {host.destination} without an answer ({describe_exit(status)})"
             raise EngineError(f"{problem}.{describe_tail(ssh, 'stderr')}") from None
-        sequel = "The command is cancelled, and any session that it drove is stopped: see `lastro live trace`"
+        sequel = "The session's program stays held: `lastro live status` and `lastro live trace` say how far it got"
         raise EngineError(f"the link to {host.destination} {loss}. {sequel}.{describe_tail(ssh, 'stderr')}") from None
     except KeyboardInterrupt:
         _disconnect(ssh, link, {"cancel": True})

@@ -1,9 +1,8 @@
 """The remote end of `--host`: reads one request from stdin, performs it, and answers on stdout.
 
-A paused program outlives the link that started it, as each command has a link of its own. But when a link drops in the
-middle of a command, nobody knows how far the program got, and nobody may come back for it. So the command is cancelled
-and the session is stopped, which keeps its trace. A command lasts until its answer is known to have arrived: otherwise
-a `start` on a stalled link would leave a program running that its user was told had failed.
+A paused program outlives the link that started it, as each command has a link of its own. It may have taken hours to
+bring to its state, so a link that drops in the middle of a command only cancels the command, as Ctrl-C does. Cancelling
+a launch would end the program, so that goes on until the program is held.
 """
 
 import os
@@ -14,20 +13,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
 
-from lastro.core.errors import BadInputError, LastroError
+from lastro.core.errors import BadInputError
 from lastro.core.gc_tuning import collect_rarely
 from lastro.core.processes.child import PYTHON, take_stdout
 from lastro.live.outcomes import Message, capture_outcome
 from lastro.live.remote.connection import LinkLostError, RelayConnection
-from lastro.live.remote.desktop_request import launches_own_program, perform_with_desktop
+from lastro.live.remote.desktop_request import perform_with_desktop
 from lastro.live.remote.host import SILENCE_S
 
 Performer = Callable[[Message, threading.Event], Message]
 
 CANCELLING_S_MAX = 30
 """Then the relay ends by force, and the watcher of `lastro.core.processes.child` ends what it started."""
-_NOT_DRIVING = ("status", "trace", "identify", "release")
-_SESSION_KEYS = ("agent", "session")
+_OPENING = ("start", "attach")
 
 
 def main() -> int:
@@ -56,29 +54,22 @@ def serve(perform: Performer = perform_with_desktop) -> None:
 
 
 def _relay(perform: Performer, link: RelayConnection, request: Message, silence_s: float) -> None:
-    stop, lost = threading.Event(), threading.Event()
-    threading.Thread(target=_listen, args=(link, silence_s, stop, lost), daemon=True).start()
-    outcome = capture_outcome(lambda: perform(request, stop))
-    link.send(outcome)
+    stop, is_answered = threading.Event(), threading.Event()
+    # A launch has time limits of its own.
+    after_loss = is_answered if request.get("do") in _OPENING else None
+    threading.Thread(target=_listen, args=(link, silence_s, stop, after_loss), daemon=True).start()
+    link.send(capture_outcome(lambda: perform(request, stop)))
+    is_answered.set()
     stop.wait()
-    if lost.is_set() and _was_driving(request, outcome):
-        with suppress(LastroError):
-            perform({"do": "stop", **{key: request[key] for key in _SESSION_KEYS if key in request}}, threading.Event())
 
 
-def _was_driving(request: Message, outcome: Message) -> bool:
-    if request.get("do") in ("start", "attach"):
-        # If it was refused, a session of that name is an earlier one.
-        return bool(outcome.get("error", {}).get("kind") != "bad_input")
-    return request.get("do") not in _NOT_DRIVING and not launches_own_program(request)
-
-
-def _listen(link: RelayConnection, silence_s: float, stop: threading.Event, lost: threading.Event) -> None:
-    """Whatever comes next, a receipt, a cancellation or the loss of the link, is the end of the command."""
+def _listen(link: RelayConnection, silence_s: float, stop: threading.Event, after_loss: threading.Event | None) -> None:
+    """A receipt, a cancellation or the loss of the link ends the command. A loss first waits for `after_loss`."""
     try:
         link.receive(silence_s)
     except LinkLostError:
-        lost.set()
+        if after_loss:
+            after_loss.wait()
     stop.set()
     last_resort = threading.Timer(CANCELLING_S_MAX, os._exit, [3])
     last_resort.daemon = True

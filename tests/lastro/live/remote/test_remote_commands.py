@@ -51,8 +51,8 @@ def test_a_proof_made_there_is_recorded_here(remote):
     remote.wait_until_none_is_left()
 
 
-def test_a_link_that_freezes_in_a_watch_keeps_the_trace_and_leaves_no_process(remote, remote_machine):
-    remote.live("start", "ferry", "--program", remote.program)
+def test_a_link_that_freezes_in_a_watch_leaves_the_program_held(remote, remote_machine):
+    started = remote.live("start", "ferry", "--program", remote.program)
     (trace,) = remote.root.glob("live/main/trace-*.jsonl")
     # The steps inside the expression make it endless on any machine.
     endless = "[u32(base + AT_ticks), step(1000)][0]"
@@ -61,17 +61,36 @@ def test_a_link_that_freezes_in_a_watch_keeps_the_trace_and_leaves_no_process(re
         remote_machine.ssh(psutil.Process(command.pid)).suspend()
         assert "the link to far was silent for 3 s" in json.load(command.stdout)["error"]["message"]
     assert command.returncode == 3
+    held = remote.live("status")
+    assert (held["pid"], held["tick"] > started["tick"]) == (started["pid"], True)
+    assert remote.live("step", 5)["tick"] == held["tick"] + 5
+    assert "watched" in remote.live("trace")["text"]
+    remote.live("stop")
     remote.wait_until_none_is_left()
-    events = [json.loads(line)["event"] for line in remote.live("trace")["text"].splitlines()]
-    assert (events[0], events[-1]) == ("header", "end")
-    assert "watched" in events
 
 
-@pytest.mark.parametrize("verb", ["start", "prove"])
-def test_a_link_that_drops_during_a_launch_leaves_no_process(remote, remote_machine, verb):
-    never_ready = remote.extend('guards = { ready = "False" }\nlaunch = { timeout_s = 600 }')
-    with in_background(remote, verb, never_ready, "--program", remote.program) as command:
+def drop_the_link_in_a_launch(remote, remote_machine, verb):
+    """The program is not ready until the file that this returns exists."""
+    gate = remote.root / "ready"
+    (remote.root / "profiles/gate.py").write_text(
+        f'import os\n__all__ = ["is_open"]\nis_open = lambda _: os.path.exists("{gate}")\n'
+    )
+    profile = remote.extend('script = "gate.py"\nguards = { ready = "is_open()" }\nlaunch = { timeout_s = 600 }')
+    with in_background(remote, verb, profile, "--program", remote.program) as command:
         wait_until(lambda: list(remote.root.glob("live/process-*.lock")))
         remote_machine.ssh(psutil.Process(command.pid)).kill()
         assert "the link to far was closed" in json.load(command.stdout)["error"]["message"]
+    return gate
+
+
+def test_a_link_that_drops_in_a_start_leaves_the_program_held(remote, remote_machine):
+    drop_the_link_in_a_launch(remote, remote_machine, "start").touch()
+    held = remote.live("status")
+    assert remote.live("step", 5)["tick"] == held["tick"] + 5
+    remote.live("stop")
+    remote.wait_until_none_is_left()
+
+
+def test_a_link_that_drops_in_a_proof_ends_the_program_that_it_launched(remote, remote_machine):
+    drop_the_link_in_a_launch(remote, remote_machine, "prove")
     remote.wait_until_none_is_left()

@@ -46,7 +46,7 @@ def test_heartbeats_carry_a_command_that_outlasts_the_limit(remote_machine):
 
 
 @pytest.mark.parametrize(("fault", "how"), [("kill", "was closed"), ("suspend", "was silent for 2 s")])
-def test_a_lost_link_is_reported_here_and_stops_the_session_there(remote_machine, fault, how):
+def test_a_lost_link_is_reported_here_and_only_cancels_the_command_there(remote_machine, fault, how):
     with ThreadPoolExecutor() as pool:
         command = pool.submit(perform_on, remote_machine.mock_relay(silence_s=2), STEP)
         relay = remote_machine.await_relay()
@@ -55,29 +55,18 @@ def test_a_lost_link_is_reported_here_and_stops_the_session_there(remote_machine
         with pytest.raises(EngineError, match=f"the link to far {how}"):
             command.result()
     remote_machine.await_end(relay, ssh.pid)
-    _, stopped, last = remote_machine.notes()
-    assert stopped["stopped"]
-    assert last["request"] == {"do": "stop", "agent": "ada", "session": "bay"}
+    assert [note.get("stopped") for note in remote_machine.notes()] == [None, True]
 
 
-@pytest.mark.parametrize(
-    ("request_", "is_stopped"),
-    [
-        ({"do": "start"}, True),
-        ({"do": "start", "fail": "bad_input"}, False),
-        ({"do": "status"}, False),
-        ({"do": "prove"}, True),
-        ({"do": "prove", "profile": "own"}, False),
-    ],
-)
-def test_only_a_session_that_the_lost_command_drove_is_stopped(remote_machine, request_, is_stopped):
+@pytest.mark.parametrize("verb", ["start", "attach"])
+def test_a_lost_link_does_not_cancel_a_launch(remote_machine, verb):
     with ThreadPoolExecutor() as pool:
-        command = pool.submit(perform_on, remote_machine.mock_relay(), {**request_, "wait_s": 600})
+        command = pool.submit(perform_on, remote_machine.mock_relay(), {"do": verb, "wait_s": 1})
         relay = remote_machine.await_relay()
         remote_machine.ssh().kill()
-        assert isinstance(command.exception(), EngineError)
+        assert "stays held" in str(command.exception())
     remote_machine.await_end(relay)
-    assert ({"pid": relay, "request": {"do": "stop"}} in remote_machine.notes()) == is_stopped
+    assert [note.get("stopped") for note in remote_machine.notes()] == [None]
 
 
 def test_ctrl_c_gives_the_command_up_and_keeps_the_session(remote_machine, request):
@@ -104,7 +93,7 @@ def test_a_relay_that_freezes_is_reported(remote_machine):
     relay.resume()
     assert "the link to far was silent for 2 s" in str(error)
     remote_machine.await_end(relay.pid)
-    assert remote_machine.notes()[-1]["request"]["do"] == "stop"
+    assert remote_machine.notes()[-1]["stopped"]
 
 
 def test_a_missing_or_different_lastro_names_the_remedy(remote_machine):
