@@ -3,16 +3,15 @@
     POST /reset   the attributes of a new game, as JSON
     POST /step    one `PLAYER;JSON` line for each command; plays one turn
 
-The mod answers both with its own report. The interface can also run scripts, and asks for no password, so it listens
-on loopback only.
+The mod answers both with its own report. The interface can also run scripts, and asks for no password, so each game
+has a network namespace of its own, which no other user can connect into.
 """
 
 import http.client
-import socket
 import tempfile
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,8 +22,10 @@ from lastro.core.processes.child import Child, describe_exit, describe_tail
 from lastro.originals.zero_ad.declarations import VERSION
 from lastro.originals.zero_ad.installation import INSTALL_ADVICE, find_program, launch, prepare_home
 from lastro.originals.zero_ad.messages import Message
+from lastro.originals.zero_ad.network_namespace import NAMESPACE_ADVICE, NetworkNamespace
 
-LOOPBACK = "127.0.0.1"
+LOOPBACK, PORT = "127.0.0.1", 6000
+"""In the game's namespace, where every port is free."""
 ANSWER_LIMIT_S = 120.0
 """A turn of a battle of thousands takes seconds."""
 POLL_S = 0.05
@@ -40,6 +41,7 @@ ARGUMENTS = (
     "-autostart-victory=endless",
     "-autostart-nonvisual",
     "-autostart-disable-replay",
+    f"--rl-interface={LOOPBACK}:{PORT}",
 )
 
 
@@ -61,11 +63,14 @@ class HeadlessGame:
             home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="lastro-zero-ad-")))
             prepare_home(home, barriers)
             _check_version(program, home)
-            self.port = _reserve_port(stack.enter_context(socket.socket()))
-            arguments = [*ARGUMENTS, f"--rl-interface={LOOPBACK}:{self.port}"]
-            self.child = launch(program, arguments, home)
+            self._namespace = stack.enter_context(NetworkNamespace())
+            self.child = launch(program, ARGUMENTS, home, self._namespace)
             stack.callback(self.child.wait, EXIT_WAIT_S)
             stack.push(self.child)
+            if not self._namespace.wait_until_made(ANSWER_LIMIT_S):
+                self.child.wait(EXIT_WAIT_S)
+                problem = f"0 A.D. was not started, as it cannot have a network namespace ({self.child.tail()})"
+                raise EngineError(f"{problem}. {NAMESPACE_ADVICE}")
             self._wait_until_listening()
             self._resources = stack.pop_all()
 
@@ -87,14 +92,16 @@ class HeadlessGame:
     def _wait_until_listening(self) -> None:
         deadline_s = time.monotonic() + ANSWER_LIMIT_S
         while self.child.wait(POLL_S) is None and time.monotonic() < deadline_s:
-            with socket.socket() as probe:
-                if probe.connect_ex((LOOPBACK, self.port)) == 0:
-                    return
+            with suppress(OSError), self._namespace.connect((LOOPBACK, PORT), ANSWER_LIMIT_S):
+                return
         raise _engine_error(self.child, f"did not start within {ANSWER_LIMIT_S:g} s")
 
     def _post(self, path: str, body: bytes) -> TurnReport:
         try:
-            with closing(http.client.HTTPConnection(LOOPBACK, self.port, timeout=ANSWER_LIMIT_S)) as connection:
+            with closing(http.client.HTTPConnection(LOOPBACK, PORT)) as connection:
+                # Without this, it would connect to that port outside the namespace.
+                connection.auto_open = False
+                connection.sock = self._namespace.connect((LOOPBACK, PORT), ANSWER_LIMIT_S)
                 connection.request("POST", path, body)
                 answer = connection.getresponse().read()
         except TimeoutError:
@@ -118,13 +125,6 @@ def _check_version(program: str, home: Path) -> None:
             raise _engine_error(child, f"did not print its version within {ANSWER_LIMIT_S:g} s")
         if VERSION not in child.tail().split():
             raise EngineError(f"{program} is another version, {quote(child.tail())}; {INSTALL_ADVICE}")
-
-
-def _reserve_port(reserving_socket: socket.socket) -> int:
-    """Binds a free port without listening. The game can then share the port, but no other run is offered it."""
-    reserving_socket.bind((LOOPBACK, 0))
-    reserving_socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    return int(reserving_socket.getsockname()[1])
 
 
 def _engine_error(child: Child, symptom: str) -> EngineError:

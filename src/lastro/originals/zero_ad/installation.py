@@ -10,6 +10,7 @@ from lastro.core.errors import EngineError
 from lastro.core.processes.child import Child
 from lastro.originals.zero_ad.declarations import VERSION
 from lastro.originals.zero_ad.messages import Message
+from lastro.originals.zero_ad.network_namespace import NetworkNamespace
 
 PROGRAM_VARIABLE = "LASTRO_ZERO_AD"
 INSTALL_ADVICE = (
@@ -47,9 +48,12 @@ def prepare_home(home: Path, barriers: Sequence[Message]) -> None:
             shutil.chown(path, user, user)
 
 
-def launch(program: str, arguments: Sequence[str], home: Path) -> Child:
+def launch(program: str, arguments: Sequence[str], home: Path, namespace: NetworkNamespace | None = None) -> Child:
     environment = {"HOME": str(home), "PATH": os.defpath, "LC_ALL": "C.UTF-8"}
     try:
+        if namespace:
+            command = namespace.command([program, *arguments], NOBODY)
+            return Child(command, cwd=home, env=environment, shared_handle=namespace.descriptor)
         return Child(
             [program, *arguments], cwd=home, env=environment, user=_unprivileged_user(), group=_unprivileged_user()
         )

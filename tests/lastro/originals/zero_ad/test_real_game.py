@@ -3,6 +3,7 @@
 import os
 import signal
 from contextlib import closing
+from pathlib import Path
 
 import psutil
 import pytest
@@ -150,9 +151,10 @@ def test_two_games_at_once_keep_apart_and_listen_only_on_loopback(save, scratch)
             walking.step([] if turn else [0])
             standing.step([])
         assert ([batch.kind for batch in walking.take_events()], standing.take_events()) == (["moved"], [])
-        listeners = [each for each in psutil.net_connections() if each.status == psutil.CONN_LISTEN]
-        for run in (walking, standing):
-            assert [each.laddr.ip for each in listeners if each.laddr.port == run.game.port] == ["127.0.0.1"]
+        namespaces = {
+            Path(f"/proc/{pid}/ns/net").readlink() for pid in ("self", walking.game.child.pid, standing.game.child.pid)
+        }
+        assert len(namespaces) == 3
     assert not list(scratch.iterdir())
 
 
