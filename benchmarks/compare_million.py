@@ -57,7 +57,7 @@ def record_shots(folder: Path) -> None:
 
 
 def record_wrong_shots(folder: Path) -> None:
-    """The slowest case: every shot differs, within an allowance in time."""
+    """Every shot differs, and the scenario has an allowance in time."""
     write_shots(folder, lambda number, shot: shot | {"aim": -shot["aim"]}, {"event.shot.t": 0.1})
 
 

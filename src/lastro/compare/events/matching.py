@@ -15,7 +15,7 @@ Both sides are in one set of arrays, the original's rows first.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from lastro.compare.diagnosis.distance import ROUNDING
@@ -177,23 +177,51 @@ class _Matcher:
     ) -> tuple[Indices, Indices]:
         """Gives each of our rows the earliest of theirs in its window that is still unpaired, and fits."""
         tests = [(self._numbers[name].data, self._allowed[name].data) for name in self._numbers] if by_value else []
-        partners, rows = np.full(len(ours), -1), theirs.data
+        partners, our_rows, their_rows = np.full(len(ours), -1), ours.data, theirs.data
+
+        def fits(index: int, candidate: int) -> bool:
+            row, other = our_rows[index], their_rows[candidate]
+            return all(abs(values[row] - values[other]) <= allowed[row] for values, allowed in tests)
+
         candidates, reached = deque[int](), 0
-        for index, (row, start, stop) in enumerate(zip(ours.data, windows[0].data, windows[1].data, strict=True)):
+        for index, (start, stop) in enumerate(zip(windows[0].data, windows[1].data, strict=True)):
             candidates.extend(range(max(reached, start), stop))
             reached = max(reached, stop)
             while candidates and candidates[0] < start:
                 candidates.popleft()
             for at, candidate in enumerate(candidates):
-                other = rows[candidate]
-                if not tests or all(abs(values[row] - values[other]) <= allowed[row] for values, allowed in tests):
-                    partners[index] = other
+                if not tests or fits(index, candidate):
+                    partners[index] = candidate
                     del candidates[at]
                     break
                 self._misfits += 1
                 if self._misfits > MISFITS_MAX:
                     break
-        return ours[partners >= 0], partners[partners >= 0]
+        if tests:
+            self._augment(partners, windows, fits)
+        return ours[partners >= 0], theirs[partners[partners >= 0]]
+
+    def _augment(self, partners: Indices, windows: tuple[Indices, Indices], fits: Callable[[int, int], bool]) -> None:
+        """The earliest that fits may be another row's only choice. Augmenting paths make the matching a maximum one."""
+        owners = np.full(int(windows[1].max(initial=0)), -1)
+        owners[partners[partners >= 0]] = np.flatnonzero(partners >= 0)
+        for unpaired in np.flatnonzero(partners < 0).data:
+            queue, wanted_by, free = deque([unpaired]), dict[int, int](), -1
+            while queue and free < 0:
+                if self._misfits > MISFITS_MAX:
+                    return
+                index = queue.popleft()
+                window = range(windows[0][index], windows[1][index])
+                self._misfits += len(window) + 1
+                for candidate in (each for each in window if each not in wanted_by and fits(index, each)):
+                    wanted_by[candidate] = index
+                    if owners[candidate] < 0:
+                        free = candidate
+                        break
+                    queue.append(int(owners[candidate]))
+            while free >= 0:
+                index = owners[free] = wanted_by[free]
+                partners[index], free = free, int(partners[index])
 
     def _is_mistimed(self, ours: Indices, theirs: Indices) -> Flags:
         if self._slack_s is None:

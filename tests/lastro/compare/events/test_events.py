@@ -224,6 +224,12 @@ def test_events_within_their_tolerances_are_paired_in_any_order():
     assert compare(jittered, tolerance={"event.shot.x": 0.4, "event.shot.speed": 0.4})["verdict"] == "pass"
 
 
+def test_an_event_gives_up_the_partner_that_another_needs():
+    write("old", [shot(1, speed=2), shot(2, speed=0)])
+    tolerance = {"event.shot.t": 1, "event.shot.speed": 1}
+    assert compare([shot(1, speed=1), shot(2, speed=3)], tolerance=tolerance)["verdict"] == "pass"
+
+
 @pytest.mark.parametrize(
     ("tolerance", "cause"),
     [
