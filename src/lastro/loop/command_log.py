@@ -29,6 +29,8 @@ _EVERYDAY_CMDLET = re.compile(
 )
 _INSPECTING_GROUPS = ("binary", "live")
 """The groups of Lastro's commands that inspect an original, and so could become a pipeline."""
+_DRIVING = re.compile(r"lastro live (attach|click|inject|key|prove|release|screenshot|trace)\b")
+"""Commands that are repeated to operate a program, which no pipeline could do instead."""
 _SCRIPTS = (".py", ".sh", ".pl", ".js", ".rb", ".awk")
 _COMMON_SUFFIXES = {".bin", ".csv", ".dat", ".dll", ".exe", ".json", ".log", ".png", ".toml", ".txt", ".xml", ".zip"}
 _KEYWORDS = {"!", "{", "do", "elif", "else", "if", "then", "time", "until", "while"}
@@ -68,10 +70,14 @@ def log_own_command(root: Path, arguments: Sequence[str]) -> None:
 
 
 def find_repeated_commands(root: Path) -> list[tuple[str, int]]:
-    """The shapes that were logged at least `TIMES_MIN` times, with their counts, the commonest first."""
+    """The commonest shape of each command, with its count, if that is at least `TIMES_MIN`. The largest is first."""
     with suppress(OSError):
         shapes = (KnowledgeStore(root).cache() / LOG).read_text("utf-8", "replace").splitlines()
-        return [(shape, times) for shape, times in Counter(shapes).most_common() if times >= TIMES_MIN]
+        commonest: dict[str, tuple[str, int]] = {}
+        for shape, times in Counter(shapes).most_common():
+            if times >= TIMES_MIN and not _DRIVING.match(shape):
+                commonest.setdefault(re.split(r" [-*.]", shape)[0], (shape, times))
+        return list(commonest.values())
     return []
 
 

@@ -28,6 +28,7 @@ from lastro.lab.provenance.engine_files import (
     split_script,
 )
 from lastro.lab.trace.file import TRACE_FILE
+from lastro.live.profile.discovery import FOLDER as PROFILES
 from lastro.loop.checks.run_checks import read_scenario, regression_scenarios
 from lastro.loop.project_states import Checkout
 from lastro.memory import project_copies
@@ -44,7 +45,7 @@ def copy_protected_files(source: Workspace, copy: Checkout, *, accept: Sequence[
     The copy keeps only how its own engines are built and started. `accept` replaces the source's accepted differences.
     """
     parts = scenario_files, recorded_files, original_files, recorded_dependencies, input_files, _rule_files
-    for name in dict.fromkeys(name for part in parts for name in part(source)):
+    for name in dict.fromkeys(name for part in (*parts, _profile_files) for name in part(source)):
         copy.put(name, source.root / name)
     if not source.file.is_file():
         return
@@ -132,6 +133,11 @@ def rule_scripts(workspace: Workspace) -> list[str]:
             if is_run or workspace.lies_in(word, [knowledge.relative(knowledge.folder / "checks")]):
                 names += [name for name in files_named_in_command(workspace, [word]) if name not in of_remake]
     return names
+
+
+def _profile_files(workspace: Workspace) -> list[str]:
+    """An original without a table in `lastro.toml` may be a profile, and its recordings are stale with any other."""
+    return files_in(workspace, [PROFILES]) if workspace.originals - workspace.settings.engines.keys() else []
 
 
 def _rule_files(workspace: Workspace) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
+from lastro.core.names import abridge
 from lastro.core.workspace import Goal, Workspace
 from lastro.coverage.store import known_coverage
 from lastro.lab.run.result import Verdict
@@ -64,8 +65,11 @@ def rank_work(workspace: Workspace, checks: Sequence[Check]) -> list[WorkItem]:
         items.append(
             WorkItem(f"goal:{goal.title}", "goal", title, lastro_command("next"), (), topics, goal, rank=order)
         )
-    for shape, times in find_repeated_commands(workspace.root):
+    # One item is enough, as these are only suggestions, and would crowd out the rest.
+    if repeated := find_repeated_commands(workspace.root):
+        (shape, times), *others = repeated
         title, details = f"Make a pipeline of `{shape}`", [f"it has been run {times} times"]
+        details += [f"also repeated: {abridge([f'`{other}`' for other, _ in others])}"] * bool(others)
         items.append(
             WorkItem(
                 f"pipeline:{shape}", "pipeline", title, "lastro pipeline new NAME", details, rank=(_PIPELINES, -times)

@@ -8,6 +8,7 @@ from example_workspace import HALVES, PROGRAM, WHOLE, claim
 from lastro.core.workspace import read_workspace
 from lastro.loop.checks import status_cache
 from lastro.loop.checks.run_checks import CheckRunner
+from lastro.loop.command_log import log_own_command
 from lastro.loop.goals import goal_progress
 from lastro.loop.ranking import rank_work
 
@@ -74,6 +75,15 @@ def test_lastro_notes_its_own_reading_of_an_original(project):
     for name in "abcde":
         project.process("binary", "strings", f"{name}.exe")
     assert "lastro binary strings *.exe" in items(project)[-1]["title"]
+
+
+def test_repeated_commands_take_one_place(project):
+    commands = [["live", "scan", "x", f"--option-{number}"] for number in range(6)]
+    for words in [*commands, commands[2], ["binary", "disasm", "a.exe"], *[["live", "key", "Left"]] * 3] * 5:
+        log_own_command(project.root, words)
+    (item,) = [each for each in items(project) if each["kind"] == "pipeline"]
+    assert item["title"] == "Make a pipeline of `lastro live scan ... --option-2`"
+    assert item["details"] == ["it has been run 10 times", "also repeated: `lastro binary disasm *.exe`"]
 
 
 @pytest.mark.parametrize("sorts", [[], ["regression"], ["comparison"]])

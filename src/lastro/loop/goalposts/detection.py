@@ -16,6 +16,7 @@ from lastro.loop.checks.model import Check, lastro_command
 from lastro.loop.checks.run_checks import read_scenario, regression_scenarios
 from lastro.loop.goalposts.engines import find_engine_changes
 from lastro.loop.goalposts.original_reuse import find_original_reuse
+from lastro.loop.goalposts.profiles import changed_profiles
 from lastro.loop.goalposts.recordings import changed_recordings, unreproducible_recordings
 from lastro.loop.goalposts.scenarios import find_loosenings
 from lastro.loop.protected_files import input_files, normalised_content, recorded_dependencies, rule_scripts
@@ -39,6 +40,7 @@ def compare_goalposts(earlier_root: Path, now: Workspace, revision: str, *, is_q
             _in_scenarios,
             changed_recordings,
             _in_originals,
+            changed_profiles,
             find_original_reuse,
             _in_notes,
             _in_rules,

@@ -144,7 +144,7 @@ def test_the_seed_decides_where_arrows_fall(save, play):
     assert first == again != other
 
 
-def test_two_games_at_once_keep_apart_and_listen_only_on_loopback(save, scratch):
+def test_two_games_at_once_keep_apart_and_each_has_its_own_network(save, scratch):
     walk = save([SPEAR], [{"do": "move", "units": "spear", "to": [30, 10]}], name="walk")
     with start(walk) as walking, start(save([SPEAR])) as standing:
         for turn in range(5):
