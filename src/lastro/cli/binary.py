@@ -203,14 +203,20 @@ def disasm(opened: Binary, page: ResultPage, address: str) -> QueryResult:
     "--base", type=NUMBER_OR_TEXT, metavar="CLASS", required=True, help="The class that the messages derive from."
 )
 @click.option(
-    "--slot", type=COUNT, required=True, metavar="N", help="The vtable slot that serialises a message, counting from 0."
+    "--slot", type=COUNT, metavar="N", help="The vtable slot that serialises a message, from 0. Default: search for it."
 )
 @click.option(
     "--id-slot", type=COUNT, metavar="N", help="The slot that returns a message's type id. Default: search for it."
 )
 @click.option("--out", type=FILE, help="Write the layout of every message to this file.")
 def messages(
-    opened: Binary, page: ResultPage, pattern: str | None, base: str, slot: int, id_slot: int | None, out: Path | None
+    opened: Binary,
+    page: ResultPage,
+    pattern: str | None,
+    base: str,
+    slot: int | None,
+    id_slot: int | None,
+    out: Path | None,
 ) -> QueryResult:
     """Recover the type id and the wire layout of each subclass of a message class."""
     from lastro.binary.queries.messages import messages

@@ -68,7 +68,7 @@ def build_pe(
     `link_options` come after the usual ones, and so replace them.
     """
     _need("clang", "lld-link", "llvm-dlltool")
-    folder = _new_folder()
+    folder = new_folder()
     compiler = "clang", f"--target={_TARGETS[bits][0]}", optimisation, "-fno-exceptions", "-ffunction-sections", "-w"
     _run(folder, *compiler, *flags, "-c", *sources)
     options = "/nodefaultlib /entry:start /subsystem:console /fixed /base:0x400000 /safeseh:no /Brepro /opt:noref,icf"
@@ -87,7 +87,7 @@ def build_elf(
 ) -> BuiltExecutable:
     """A shared library for x86-64, which a test may load and call."""
     _need(compiler, "nm")
-    folder = _new_folder()
+    folder = new_folder()
     _run(folder, compiler, optimisation, "-shared", "-fPIC", "-w", *flags, *sources, "-o", "built.so")
     lines = [line.split() for line in _run(folder, "nm", "--defined-only", "built.so").splitlines()]
     return BuiltExecutable(folder / "built.so", {name: int(address, 16) for address, _, name in lines})
@@ -96,7 +96,7 @@ def build_elf(
 @cache
 def _runtime(bits: int) -> list[Path]:
     """Import libraries, and the two symbols that the compiler expects of a C runtime."""
-    folder = _new_folder()
+    folder = new_folder()
     for library, names in _LIBRARIES.items():
         _import_library(folder, bits, library, names[bits].split())
     (folder / "runtime.c").write_text('void *const table_ __asm__("??_7type_info@@6B@") = 0; int _fltused = 1;')
@@ -115,7 +115,7 @@ def _need(*programs: str) -> None:
         pytest.skip(f"needs {' and '.join(missing)} to build a test executable")
 
 
-def _new_folder() -> Path:
+def new_folder() -> Path:
     folder = Path(tempfile.mkdtemp(prefix="lastro-built-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder

@@ -1,12 +1,11 @@
 """The `messages` query: recovers the wire layouts of a base class's subclasses."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from lastro.binary.analysis import Binary
-from lastro.binary.queries.classes import all_classes, derives_from, name_matches, resolve_class_name
+from lastro.binary.queries.classes import all_classes, name_matches, resolve_class_name
 from lastro.binary.queries.results import QueryResult, ResultPage, option
 from lastro.binary.stages import read_class
 from lastro.binary.wire.layouts import Message
@@ -15,16 +14,20 @@ from lastro.core.errors import BadInputError
 
 
 def messages(
-    binary: Binary, page: ResultPage, pattern: str | None, base: str, slot: int, id_slot: int | None, out: Path | None
+    binary: Binary,
+    page: ResultPage,
+    pattern: str | None,
+    base: str,
+    slot: int | None,
+    id_slot: int | None,
+    out: Path | None,
 ) -> QueryResult:
     if out and out.exists():
         problem = "already exists, and may contain field names that you typed"
         raise BadInputError(f"{problem}; remove it, or give another --out", file=out)
-    base, rows = resolve_class_name(binary, base), all_classes(binary)
-    family = [row for row in rows if row["name"] == base or derives_from(row, base)]
-    names = {base} | {each["name"] for row in family for each in json.loads(row["bases"])}
-    related = {row["address"] for row in rows if row["name"] in names} | {row["address"] for row in family}
-    classes = [read_class(binary.structure, row["address"]) for row in rows if row["address"] in related]
+    base = resolve_class_name(binary, base)
+    # Not only the messages, since any class may be the stream that they write to.
+    classes = [read_class(binary.structure, row["address"]) for row in all_classes(binary)]
     layouts = recover_layouts(binary.image, classes, base, slot, id_slot=id_slot, sha256=binary.sha256)
     if out:
         layouts.write(out)
@@ -41,7 +44,7 @@ def messages(
         *([f"Wrote {out}"] if out else []),
     ]
     document = layouts.model_copy(update={"messages": shown}).to_json() | page.counts(len(chosen))
-    words = ["--base", base, "--slot", str(slot), *option("--id-slot", id_slot)]
+    words = ["--base", base, "--slot", str(layouts.slot), *option("--id-slot", id_slot)]
     return QueryResult(document, lines, [*words, *filter(None, [pattern])])
 
 

@@ -1,7 +1,8 @@
-"""Finds where a vtable ends: at the first supposed slot whose address the code takes.
+"""Finds where a vtable ends: at the first supposed slot that the code uses as the start of another table.
 
 A table with RTTI is followed by the header of the next. But the vtable of a class compiled without RTTI, or a plain
-array of functions, may follow with nothing between, and then only the code that uses it shows where it starts.
+array of functions, may follow with nothing between, and then only the code that uses it shows where it starts. Merely
+taking the address shows nothing, since code that hooks or compares a method takes the address of its slot.
 """
 
 import re
@@ -24,6 +25,8 @@ _RESYNC_BYTES = (48, 41, 34)
 """Decoding that starts this far back nearly always synchronises with the real instruction boundaries."""
 _STEPS_PER_DECODING = 32
 _LOAD_ADDRESS = 0x8D
+_FOLLOWED_BYTES = 64
+_OBJECT_START = re.compile(r"\w+ ptr \[(?![er]sp)(?P<pointer>[a-z]\w+)\]")
 
 
 @cache
@@ -39,13 +42,10 @@ def decode_range(image: Image, address: int, size: int) -> list[RawInstruction]:
 def end_at_neighbours(search: ImageSearch, tables: list[RawVtable]) -> None:
     image, width = search.image, search.image.pointer_bytes
     owners = {table.address + index * width: table for table in tables for index in range(1, len(table.words))}
-    starts: set[int] = set()
+    starts = owners.keys() & image.exports.keys()
     for site, address in possible_references(search, owners):
-        if address not in starts and _takes_address(search, site, address):
+        if address not in starts and _uses_as_table(search, site, address):
             starts.add(address)
-    # In data, only an address too long to arise by chance is evidence.
-    if image.base >> 32:
-        starts.update(address for _, address in search.find_words(owners))
     for address in starts:
         del owners[address].words[(address - owners[address].address) // width :]
 
@@ -77,21 +77,41 @@ def _operands(image: Image, section: Section, start: int) -> Iterator[tuple[np.n
             yield from_base + start, numbers[from_base].astype(np.int64) + image.base
 
 
-def _takes_address(search: ImageSearch, site: int, address: int) -> bool:
-    """Whether the code uses the address as a constant or as an array's start.
-
-    Loading one slot does not count, since a devirtualised call may do that.
-    """
+def _uses_as_table(search: ImageSearch, site: int, address: int) -> bool:
+    """Whether the code indexes from the address, or stores it at the start of an object, as a constructor does."""
     image = search.image
     search.count_steps(_STEPS_PER_DECODING)
     section = image.section_at(site)
     for resync_bytes in _RESYNC_BYTES:
         start = max(section.address if section else 0, site - resync_bytes)
-        decoded = decode_range(image, start, site + 16 - start)
-        at, size, mnemonic, operands = next(each for each in reversed(decoded) if each[0] <= site)
-        is_loaded = mnemonic == "lea" and at + size == site + 4
-        is_constant = mnemonic in ("mov", "push") and re.search(rf"(^|, ){address:#x}$", operands)
-        is_array = re.search(rf"\[.*\w \+ ({address:#x}|{address - image.base:#x})\]", operands)
-        if not (is_loaded or is_constant or is_array):
+        decoded = decode_range(image, start, site + _FOLLOWED_BYTES - start)
+        index = sum(at <= site for at, *_ in decoded) - 1
+        at, size, mnemonic, operands = decoded[index]
+        target, _, source = operands.partition(", ")
+        is_moved = (mnemonic == "lea" and at + size == site + 4) or (mnemonic, source) == ("mov", hex(address))
+        is_array = re.search(rf"\[(?!rip).*\w \+ ({address:#x}|{address - image.base:#x})\]", operands)
+        if not (is_array or (is_moved and _is_table_use(decoded, index, target))):
             return False
     return True
+
+
+def _is_table_use(decoded: list[RawInstruction], index: int, target: str) -> bool:
+    """Follows an address that the instruction at `index` moves to `target`, while it stays in that register."""
+    if "[" in target:
+        return _is_object_start(decoded[:index], target)
+    names = f"(?:{target}|r{target[1:]})"  # A move to eax also sets rax.
+    for later, (_, _, mnemonic, operands) in enumerate(decoded[index + 1 :], index + 1):
+        first, _, second = operands.partition(", ")
+        if re.search(rf"\[{names} \+ [a-z]|\[\w+ \+ {names}\]", operands):
+            return True
+        if mnemonic == "mov" and re.fullmatch(names, second) and _is_object_start(decoded[:later], first):
+            return True
+        if re.fullmatch(names, first) or mnemonic in ("call", "jmp", "ret"):
+            break
+    return False
+
+
+def _is_object_start(earlier: list[RawInstruction], operand: str) -> bool:
+    """Unoptimised code also passes an argument like this, through a copy of the stack pointer."""
+    match = _OBJECT_START.fullmatch(operand)
+    return match is not None and all(each[2:] != ("mov", f"{match['pointer']}, esp") for each in earlier[-3:])

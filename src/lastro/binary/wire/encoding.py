@@ -1,7 +1,7 @@
 """Serialises a message: turns its field values into the bytes on the wire."""
 
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from lastro.binary.wire.layouts import SIZES, Field, Message
@@ -9,16 +9,17 @@ from lastro.core.errors import BadInputError, KeyPath
 from lastro.core.names import quote, unknown
 
 Values = Mapping[str, Any]
+_RAW_TYPES = "bytes", "imported"
 
 
 def encode(message: Message, values: Values) -> bytes:
-    """`values` are by field name. Counts and constants may be left out."""
-    refuse_unknowns(message)
+    """`values` are by field name. Counts and constants may be left out. An imported field takes its bytes."""
+    refuse_unknowns(message.unknowns)
     return _encode(message.fields, values, ())
 
 
-def refuse_unknowns(message: Message) -> None:
-    for field in message.unknowns:
+def refuse_unknowns(unknowns: Iterable[Field]) -> None:
+    for field in unknowns:
         where = "" if field.address is None else f" at {field.address:#x}"
         why = f" ({field.reason}{where})" if field.reason else where
         raise BadInputError(f"this part of the layout is unknown{why}; describe it in the layout file", (field.name,))
@@ -57,12 +58,13 @@ def sent_fields(fields: Sequence[Field], values: Values, place: KeyPath) -> Iter
         if field.name not in known and field.value is None:
             needed = next((other for other in fields if other.count == field.name), field)
             needed = by_name[field.measures] if field.measures else needed
-            raise BadInputError(f"has no value; give one of type {needed.type}", (*place, needed.name))
+            wanted = f"the bytes that {needed.function} writes" if needed.function else f"one of type {needed.type}"
+            raise BadInputError(f"has no value; give {wanted}", (*place, needed.name))
         yield field, known.setdefault(field.name, _default(field))
 
 
 def _default(field: Field) -> int | bytes | None:
-    if field.type == "bytes" and field.value is not None:
+    if field.type in _RAW_TYPES and field.value is not None:
         return field.value.to_bytes(field.size or 0, "little")
     return field.value
 
@@ -81,9 +83,9 @@ def _normalise(field: Field, value: Any, place: KeyPath) -> Any:
         pack_number(field, value, place)
         return value
     result = _elements(field, value, place) if field.type == "list" else _to_bytes(field, value, place)
-    if field.count_max is not None and len(result if field.type == "bytes" else value) > field.count_max:
+    if field.count_max is not None and len(result if field.type in _RAW_TYPES else value) > field.count_max:
         raise BadInputError(f"is longer than the limit of {field.count_max}; shorten it", place)
-    if field.type == "bytes" and field.size not in (None, len(result)):
+    if field.type in _RAW_TYPES and field.size not in (None, len(result)):
         raise BadInputError(f"takes {field.size} bytes, not {len(result)}; pad or shorten it", place)
     return result
 
@@ -100,17 +102,17 @@ def _elements(field: Field, value: Any, place: KeyPath) -> list[Values]:
 
 def _to_bytes(field: Field, value: Any, place: KeyPath) -> bytes:
     if isinstance(value, bytes):
-        if field.type == "bytes" or field.stride == 2 or b"\0" not in value:
+        if field.type in _RAW_TYPES or field.stride == 2 or b"\0" not in value:
             return value
         value = value.decode("latin-1")
     try:
-        if field.type == "bytes":
+        if field.type in _RAW_TYPES:
             return bytes.fromhex(value)
         if "\0" not in value:
             return str.encode(value, "utf-16-le" if field.stride == 2 else "latin-1")
     except (TypeError, ValueError):
         pass
-    wanted = "bytes in hexadecimal" if field.type == "bytes" else "text with no zero, in Latin-1 unless it is wide"
+    wanted = "bytes in hexadecimal" if field.type in _RAW_TYPES else "text with no zero, in Latin-1 unless it is wide"
     raise BadInputError(f"expected {wanted}, but found {quote(value)}", place)
 
 

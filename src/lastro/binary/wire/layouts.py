@@ -14,8 +14,9 @@ from lastro.core.documents import Document, StrictModel
 from lastro.core.names import match_name, unknown
 
 Type = Literal[
-    "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f32", "f64", "bool", "bytes", "text", "list", "unknown"
-]
+    "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f32", "f64", "bool",
+    "bytes", "text", "list", "imported", "unknown",
+]  # fmt: skip
 Confidence = Literal["high", "medium", "low", "unknown"]
 SIZES = {"bool": 1, "f32": 4, "f64": 8} | {f"{sign}{8 * size}": size for sign in "ui" for size in (1, 2, 4, 8)}
 EXTENT_BYTES_MAX = 2**24
@@ -80,6 +81,8 @@ class Field(StrictModel):
     terminated: bool = False
     """Whether a zero follows the text on the wire."""
     element: list["Field"] = []
+    function: str | None = None
+    """The import that writes an `imported` field. Without a `member`, it is given the message itself."""
 
     address: Address | None = None
     """The address of the code that was not understood."""
@@ -95,6 +98,8 @@ class Field(StrictModel):
             raise ValueError("bytes need a size or a count; give one of the two")
         if (self.type == "list") != bool(self.element):
             raise ValueError("a list, and only a list, has an element; give its fields or change the type")
+        if (self.type == "imported") != bool(self.function):
+            raise ValueError("an imported field, and no other, names a function; add or remove 'function'")
         if self.type == "text" and self.stride not in (None, 1, 2):
             raise ValueError(f"a character takes 1 or 2 bytes, not {self.stride}; change the stride")
         if self.value is not None and self.type not in SIZES and not 0 <= self.value < 256 ** min(self.size or 0, 8):
@@ -138,7 +143,8 @@ class Field(StrictModel):
         length = f"{self.count or self.size or ''}" + ("" if self.count_max is None else f"<={self.count_max}")
         if self.type == "list":
             return f"list[{length}]{{{' '.join(map(str, self.element))}}}"
-        return self.type + (f"[{length}]" if length else "") + ("+0" if self.terminated else "")
+        shape = self.type + (f"[{length}]" if length else "") + ("+0" if self.terminated else "")
+        return f"{shape}({self.function})" if self.function else shape
 
 
 def _check_references(fields: Sequence[Field]) -> None:
@@ -181,10 +187,15 @@ class Message(StrictModel):
     """Where the base class lies in the object. A pointer to the base points there."""
     object_size: Extent | None = None
     fields: list[Field]
+    initial: list[Field] = []
+    """Members that an imported header may send, each with the value that it has in a new message."""
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
         _check_references(self.fields)
+        for field in self.initial:
+            if field.type != "unknown" and (not field.is_integer or None in (field.member, field.value)):
+                raise ValueError(f"the initial {field.name!r} must be an integer with a 'member' and a 'value'")
         return self
 
     @property

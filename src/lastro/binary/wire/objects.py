@@ -15,16 +15,28 @@ Path = tuple[int, ...]
 def build_object(message: Message, values: Values, address: int, pointer_bytes: int, slide: int = 0) -> bytes:
     """The bytes to put at `address`. `slide` is how far the program was loaded from its preferred base.
 
-    Members that are not sent are left as zeros.
+    Members that are not sent are left as zeros, but for the layout's `initial` ones, which `values` may also name.
     """
-    refuse_unknowns(message)
+    refuse_unknowns([*message.unknowns, *(field for field in message.initial if field.type == "unknown")])
     if not message.vtables:
         raise BadInputError("the layout has no vtable; recover it from the executable with `lastro binary messages`")
     builder = _Builder(message.object_size)
     for vtable in [*message.vtables, *message.vbtables]:
         builder.put((), vtable.offset, (vtable.address + slide).to_bytes(pointer_bytes, "little"), ("vtables",))
-    builder.fill(message.fields, values, (), 0, ())
+    builder.fill(_members(message, values), values, (), 0, ())
     return builder.link(address, pointer_bytes)
+
+
+def _members(message: Message, values: Values) -> list[Field]:
+    """The fields that stand for members. The program's own import writes a header from the initial ones."""
+    for field in (part for each in message.fields for part in (each, *each.element) if part.type == "imported"):
+        if field.member is not None:
+            problem = f"is written by {field.function}, so its form in memory is not known"
+            raise BadInputError(f"{problem}; describe its members in the layout file", (field.name,))
+        if field.name in values:
+            problem = f"is written by {field.function} from the object; leave it out, and set its `initial` members"
+            raise BadInputError(problem, (field.name,))
+    return [*message.initial, *(field for field in message.fields if field.type != "imported")]
 
 
 class _Builder:

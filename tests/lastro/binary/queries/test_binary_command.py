@@ -166,7 +166,7 @@ def test_messages_write_the_layout_file_and_never_replace_one(query_json, query_
     layouts = Layouts.read(Path("layouts.json"))
     assert layouts.sha256 == found["sha256"] and len(layouts.messages) == found["total"] >= 20
     assert layouts.message("Stance").type_id == 0x47
-    assert list(query_json("messages", "p?ng", "--base", "Message", "--slot", 3)["messages"]) == ["Ping", "Pong"]
+    assert list(query_json("messages", "p?ng", "--base", "Message")["messages"]) == ["Ping", "Pong"]
     assert "exists" in query_text("messages", "--base", "Message", "--slot", 3, "--out", "layouts.json", status=2)
     assert "did you mean 'Message'" in query_text("messages", "--base", "Mesage", "--slot", 3, status=2)
 

@@ -5,6 +5,7 @@ import struct
 from dataclasses import replace
 
 import pytest
+from executable_builder import FIXTURES, build_pe
 from shapes_executables import COMMANDS, Symbols, shapes_elf, shapes_pe, without_section_headers
 
 from lastro.binary.demangling import demangled
@@ -155,15 +156,23 @@ def test_destructors_that_gcc_leaves_null_are_counted(build: str) -> None:
 
 
 @pytest.mark.parametrize("build", ["pe", "gcc pie"])
-def test_a_table_ends_at_an_address_that_64_bit_code_loads(build: str) -> None:
+def test_a_table_ends_at_an_address_that_64_bit_code_stores_in_an_object(build: str) -> None:
     data, _ = shapes_pe(64) if build == "pe" else shapes_elf(build)
     image, table = load_image(data), classes_in(data)["Ring"].vtables[0]
     method = table.slots[4].address
     index, code = next(each for each in enumerate(image.sections) if each[1].name == ".text")
-    load = b"\x48\x8d\x05" + struct.pack("<i", table.address + 4 * 8 - (method + 7))
+    load = b"\x48\x8d\x05" + struct.pack("<i", table.address + 4 * 8 - (method + 7)) + b"\x48\x89\x01"
     start = method - code.address
-    image.sections[index] = replace(code, data=code.data[:start] + load + code.data[start + 7 :])
+    image.sections[index] = replace(code, data=code.data[:start] + load + code.data[start + len(load) :])
     assert next(each for each in find_classes(image) if each.name == "Ring").vtables[0].slots == table.slots[:4]
+
+
+@pytest.mark.parametrize(("bits", "optimisation"), [(32, "-O0"), (32, "-O2"), (64, "-O0"), (64, "-O2")])
+def test_a_table_is_whole_where_code_takes_the_address_of_a_slot(bits: int, optimisation: str) -> None:
+    base = "/base:0x140000000" if bits == 64 else "/base:0x400000"
+    sources = FIXTURES / "hooked_classes.cpp", FIXTURES / "slot_hooks.cpp"
+    classes = classes_in(build_pe(sources, bits, optimisation, link_options=(base,)).data)
+    assert {name: len(each.vtables[0].slots) for name, each in classes.items()} == {"Pump": 6, "Valve": 2}
 
 
 def test_a_file_without_rtti_has_no_classes() -> None:

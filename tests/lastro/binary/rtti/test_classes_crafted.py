@@ -97,7 +97,12 @@ def test_multiple_inheritance_with_a_parentless_base() -> None:
     ("before", "after", "slot_count"),
     [
         pytest.param("c706", "", 2, id="mov [esi], table"),
-        pytest.param("68", "", 2, id="push table"),
+        pytest.param("b8", "8906", 2, id="mov eax, table; mov [esi], eax"),
+        pytest.param("b8", "ff1488", 2, id="mov eax, table; call [eax + ecx*4]"),
+        pytest.param("68", "", 4, id="push slot"),
+        pytest.param("c74604", "", 4, id="mov [esi + 4], slot"),
+        pytest.param("b8", "8b00 8906", 4, id="mov eax, slot; mov eax, [eax]; mov [esi], eax"),
+        pytest.param("89e0 c700", "", 4, id="mov eax, esp; mov [eax], slot"),
         pytest.param("ff1485", "", 2, id="call [eax*4 + table]"),
         pytest.param("ff15", "", 4, id="a devirtualised call"),
         pytest.param("c7053412", "0000", 4, id="chance bytes across two operands"),

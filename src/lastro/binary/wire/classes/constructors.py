@@ -6,14 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
 
-from lastro.binary.image import Section
-from lastro.binary.wire.emulation.interpreter import Interpreter, Method
-from lastro.binary.wire.emulation.machine import MachineState
+from lastro.binary.image import Image, Section
+from lastro.binary.wire.emulation.construction import ConstructionRunner, ConstructionState
+from lastro.binary.wire.emulation.interpreter import TOTAL_STEPS_MAX, Interpreter
+from lastro.binary.wire.emulation.tagged_values import Value
 
 STARTS_MAX = 4000
-_STEPS_MAX = 400
-_REACH_BYTES = 96
+_REACH_BYTES = 160
+_NUMBERED_BYTES = 128
+_WHOLE_NUMBER_MAX = 0xFEFF
+"""A greater constant is likelier to be several members that the compiler stores at once."""
 _CONSTRUCTOR_BYTES_MAX = 512
 _OBJECT_BYTES_MAX = 1 << 16
 # A constant becomes the first argument, and a call follows: push, mov [esp], mov ecx or mov edi.
@@ -24,6 +29,15 @@ _CALL = re.compile(rb"\xe8(?=(...[\0\xff]))", re.DOTALL)
 _RELATIVE_LOAD = re.compile(rb"[\x48\x4c][\x8b\x8d][\x05\x0d\x15\x1d\x25\x2d\x35\x3d](?=(....))", re.DOTALL)
 
 
+class NumberPlace(NamedTuple):
+    """Where a new object is given a number: at an offset, or in an argument of an imported constructor."""
+
+    function: str | None
+    position: int
+    is_whole_store: bool = False
+    """Whether the number is all that one store wrote there, rather than its first byte."""
+
+
 @dataclass
 class ConstructedObject:
     """The result of emulating one construction. `size` is known only if it began with an allocation."""
@@ -31,18 +45,36 @@ class ConstructedObject:
     size: int | None
     constants: dict[int, int]
     """The bytes that were set to constants, by offset."""
+    numbers: dict[NumberPlace, int]
+    is_on_stack: bool
+    """If so, the constants may include other variables."""
 
 
 class ConstructorAnalysis:
     """Finds and emulates the code that constructs the given classes."""
 
-    def __init__(self, interpreter: Interpreter, vtables: Mapping[int, int]) -> None:
+    def __init__(self, image: Image, vtables: Mapping[int, int]) -> None:
         """`vtables` maps the first vtable of each class to the offset of its pointer in the object."""
-        self.interpreter, self.image, self.vtables = interpreter, interpreter.image, vtables
+        self.interpreter, self.image, self.vtables = Interpreter(image), image, vtables
+        self.runner = ConstructionRunner(self.interpreter, vtables)
         self.sections = [section for section in self.image.sections if section.is_code]
         self.sites = sorted(site for section in self.sections for site in self._find_vtable_references(section))
         self.calls = sorted(call for section in self.sections for call in _find_relative(_CALL, section))
+        ranges = self.image.unwind_ranges
+        self.function_starts = sorted({target for _, target in self.calls} | {start for start, _ in ranges})
         self.entries = self._find_entries()
+        constructors = set(filter(self._is_constructor, self.function_starts))
+        self.marks = sorted([*self.sites, *(site for site, target in self.calls if target in constructors)])
+        """Where the code refers to one of the vtables, or calls a function that does."""
+        self._allocated = self._run_allocations()
+
+    @property
+    def allocators(self) -> frozenset[int]:
+        """The functions that were seen to allocate one of the classes."""
+        return self.interpreter.allocators
+
+    def constructions(self, vtable: int) -> list[ConstructedObject]:
+        return [*self._allocated[vtable], *self._constructed[vtable]]
 
     def size(self, vtable: int) -> int | None:
         sizes = {each.size for each in self._allocated[vtable]}
@@ -50,7 +82,8 @@ class ConstructorAnalysis:
 
     def constants(self, vtable: int) -> dict[int, int]:
         """The constant bytes, by offset, on which every construction of the class agrees."""
-        found = self._allocated[vtable] or self._constructed[vtable]
+        found = self._allocated[vtable] or [each for each in self._constructed[vtable] if each.constants]
+        found = [each for each in found if not each.is_on_stack]
         return dict(set.intersection(*(set(each.constants.items()) for each in found))) if found else {}
 
     def _find_vtable_references(self, section: Section) -> Iterator[int]:
@@ -65,14 +98,13 @@ class ConstructorAnalysis:
 
     def _find_entries(self) -> set[int]:
         """The start of each function that refers to one of the vtables."""
-        starts = sorted({target for _, target in self.calls} | {start for start, _ in self.image.unwind_ranges})
+        starts = self.function_starts
         nearest = ((site, starts[index - 1]) for site in self.sites if (index := bisect_right(starts, site)))
         return {start for site, start in nearest if site - start < _CONSTRUCTOR_BYTES_MAX}
 
-    @cached_property
-    def _allocated(self) -> dict[int, list[ConstructedObject]]:
+    def _run_allocations(self) -> dict[int, list[ConstructedObject]]:
         """Emulates from each `new` that is soon followed by a vtable reference or a constructor call."""
-        marks = sorted([*self.sites, *(site for site, target in self.calls if self._is_constructor(target))])
+        marks = self.marks
         size = _SIZE_32 if self.image.pointer_bytes == 4 else _SIZE_64
         pattern = re.compile(b"(?=(?:" + size + b")" + _CALL_SOON + b")", re.DOTALL)
         starts: set[int] = set()
@@ -83,9 +115,12 @@ class ConstructorAnalysis:
                 starts.update(section.address + match.start() for match in matches)
         found: dict[int, list[ConstructedObject]] = defaultdict(list)
         for start in sorted(starts)[:STARTS_MAX]:
-            machine = self._run(start, is_allocating=True)
-            if machine.allocation and machine.allocation[1] % self.image.pointer_bytes == 0:
-                self._record(found, machine, *machine.allocation)
+            machine, allocator = self.runner.run_from_allocation(start)
+            size_bytes = machine.buffers.get(machine.object or 0)
+            if allocator and size_bytes and size_bytes % self.image.pointer_bytes == 0:
+                _record(found, machine, size_bytes)
+                if machine.object == next(iter(machine.buffers)) and self.image.is_code(allocator):
+                    self.interpreter.allocators |= {allocator}
         return found
 
     def _is_constructor(self, address: int) -> bool:
@@ -98,31 +133,37 @@ class ConstructorAnalysis:
     def _constructed(self) -> dict[int, list[ConstructedObject]]:
         """Emulates the constructors alone, for classes that are created on the stack or in a pool."""
         found: dict[int, list[ConstructedObject]] = defaultdict(list)
+        self.interpreter.steps_left = TOTAL_STEPS_MAX
+        arguments = list(map(self.interpreter.argument, range(5)))
+        this = Value(arguments.pop().number)
         for start in sorted(self.entries)[:STARTS_MAX]:
-            self._record(found, self._run(start, is_allocating=False), self.interpreter.space.object, None)
-        return {vtable: [each for each in found[vtable] if each.constants] for vtable in self.vtables}
+            machine = self.runner.run(self.runner.enter(start, [this, *arguments]))
+            if machine.object and machine.object not in machine.buffers:
+                _record(found, machine, None)
+        return found
 
-    def _run(self, start: int, *, is_allocating: bool) -> MachineState:
-        machine = self.interpreter.prepare(Method(start), self.interpreter.conventions[0])
-        machine.is_allocating = is_allocating
-        self.interpreter.run(machine, _STEPS_MAX)
-        return machine
 
-    def _record(
-        self, found: dict[int, list[ConstructedObject]], machine: MachineState, start: int, size: int | None
-    ) -> None:
-        word = self.image.pointer_bytes
-        cells = {
-            location - start: cell.number
-            for location, cell in machine.memory.cells.items()
-            if cell.tag is None and 0 <= location - start < (size or _OBJECT_BYTES_MAX)
-        }
-        for offset in sorted(cells.keys() & self.vtables.values()):
-            vtable = machine.memory.read(start + offset, word)
-            if not vtable.tags and self.vtables.get(vtable.number) == offset:
-                others = {at: byte for at, byte in cells.items() if not offset <= at < offset + word}
-                found[vtable.number].append(ConstructedObject(size, others))
-                return
+def _record(found: dict[int, list[ConstructedObject]], machine: ConstructionState, size: int | None) -> None:
+    start, vtable = machine.object or 0, machine.stored[-1]
+    pointer = range(machine.vtables[vtable], machine.vtables[vtable] + machine.word)
+    cells = {
+        offset: cell
+        for location, cell in machine.memory.cells.items()
+        if cell.tag is None
+        and 0 <= (offset := location - start) < (size or _OBJECT_BYTES_MAX)
+        and offset not in pointer
+    }
+    early = sorted(offset for offset in cells if offset < _NUMBERED_BYTES)
+    numbers = {NumberPlace(None, offset): cells[offset].number for offset in early}
+    for _, store in groupby(early, lambda offset: cells[offset].store_step):
+        offsets = list(store)
+        if (number := int.from_bytes([cells[offset].number for offset in offsets], "little")) <= _WHOLE_NUMBER_MAX:
+            numbers[NumberPlace(None, offsets[0], is_whole_store=True)] = number
+    for call in machine.constructor_calls:
+        if 0 <= call.this - start <= pointer.start:
+            numbers |= {NumberPlace(call.function, index): number for index, number in call.constants.items()}
+    constants = {offset: cell.number for offset, cell in cells.items()}
+    found[vtable].append(ConstructedObject(size, constants, numbers, machine.space.is_stack(start)))
 
 
 def _find_relative(pattern: re.Pattern[bytes], section: Section) -> Iterator[tuple[int, int]]:

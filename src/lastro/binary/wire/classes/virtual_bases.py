@@ -15,7 +15,6 @@ from lastro.binary.wire.classes.constructors import ConstructorAnalysis
 from lastro.binary.wire.classes.message_ids import SLOTS_MAX
 from lastro.binary.wire.classes.subclasses import MessageClass, MessageFamily
 from lastro.binary.wire.emulation.decoding import BP, SP, CachingDecoder, Immediate, IndirectOperand
-from lastro.binary.wire.emulation.interpreter import Interpreter
 from lastro.binary.wire.emulation.tagged_values import NotUnderstoodError
 
 _THUNK_INSTRUCTIONS_MAX = 24
@@ -26,13 +25,12 @@ def with_virtual_bases(image: Image, family: MessageFamily) -> MessageFamily:
     first_vtables = {each.vtables[0][1]: each.vtables[0][0] for each in family.classes if each.virtual_offsets}
     if not first_vtables or image.format != "pe":
         return family
-    interpreter = Interpreter(image)
-    constructors = ConstructorAnalysis(interpreter, first_vtables)
+    constructors = ConstructorAnalysis(image, first_vtables)
 
     def completed(message_class: MessageClass) -> MessageClass:
         vbtables = tuple(_find_vbtables(image, message_class, constructors.constants(message_class.vtables[0][1])))
         slots = message_class.vtable.slots[:SLOTS_MAX]
-        is_displaced = any(_subtracts_vtordisp(interpreter.decoder, slot.address) for slot in slots)
+        is_displaced = any(_subtracts_vtordisp(constructors.interpreter.decoder, slot.address) for slot in slots)
         start = max(
             (offset for offset in message_class.virtual_offsets if offset <= message_class.vtable.offset), default=0
         )

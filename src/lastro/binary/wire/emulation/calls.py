@@ -4,8 +4,11 @@ import re
 from collections.abc import Callable
 
 from lastro.binary.wire.emulation.decoding import AX, BP, CX, DI, DX, R8, R9, R10, R11, SI, SP, XMM0, Instruction
+from lastro.binary.wire.emulation.imported_parts import model_imported_part
 from lastro.binary.wire.emulation.integer_instructions import handles, swapped
 from lastro.binary.wire.emulation.machine import COPY_BYTES_MAX, CallFrame, Flags, MachineState
+from lastro.binary.wire.emulation.memory import BLOCK
+from lastro.binary.wire.emulation.signatures import Signature, read_signature
 from lastro.binary.wire.emulation.string_instructions import measure_text
 from lastro.binary.wire.emulation.tagged_values import (
     UNDEFINED,
@@ -24,7 +27,13 @@ _FATAL = re.compile(
     r"abort|assert|throw|terminate|_fail$|purecall|pure_virtual|invalid_parameter|_Xl|_Xo|^_?exit$", re.I
 )
 _READER = re.compile(r"read(?!y)|recv|load|cmp|compare", re.I)
-_STDCALL_BYTES = dict.fromkeys(["htons", "htonl", "ntohs", "ntohl", "lstrlenA", "lstrlenW"], 4)
+_DEALLOCATOR = re.compile(r"^\?\?(?:3|_V)|^_Zd[la]|^free$")
+_STDCALL_BYTES = dict.fromkeys(["htons", "htonl", "ntohs", "ntohl", "lstrlenA", "lstrlenW", "CoTaskMemAlloc"], 4)
+_STDCALL_BYTES |= {"GlobalAlloc": 8, "LocalAlloc": 8, "HeapAlloc": 12}
+# Any `operator new` or `new[]` that takes only a size, or `nothrow` too, as MSVC and the Itanium ABI spell it.
+_OPERATOR_NEW = re.compile(
+    r"\?\?(?:2|_U).*@[YS]APE?AX(?:I|_K)(?:AE?BUnothrow_t@std@@)?@Z|_Zn[wa][jm](?:RKSt9nothrow_t)?"
+)
 # A member function with one number for a parameter, as MSVC and the Itanium ABI spell it.
 _TYPED_WRITER = re.compile(r"^\?.*@@[AIQEMU]E?A[AE](?:X|_N|H|AE?AV\w+@*)(_[NJK]|[C-KMN])@Z$|^_ZN.*E([bcahstijlmxyfd])$")
 _PARAMETERS = {"_N C D E b c a h": 1, "F G s t": 2, "H I J K M i j f": 4, "_J _K N l m x y d": 8}
@@ -45,12 +54,15 @@ def _arguments(machine: MachineState) -> list[Value]:
     return [machine.memory.read(top + 4 * index, 4) for index in range(_ARGUMENTS)]
 
 
+def call_arguments(machine: MachineState, signature: Signature) -> list[Value]:
+    """The first arguments of a function with that signature, beginning with any `this`."""
+    is_in_register = machine.word == 4 and signature.convention == "thiscall"
+    return [machine.registers[CX]] * is_in_register + _arguments(machine)
+
+
 @handles("call")
 def _call(machine: MachineState, instruction: Instruction) -> None:
     target = machine.get(instruction.operands[0], machine.word)
-    if machine.is_allocating:
-        _allocate(machine)
-        return
     if len(machine.frames) >= DEPTH_MAX:
         raise NotUnderstoodError(f"nests calls more than {DEPTH_MAX} deep")
     arguments = _arguments(machine)
@@ -100,6 +112,11 @@ def _mark_as_one_write(machine: MachineState, frame: CallFrame, source: int, siz
 
 def _transfer_control(machine: MachineState, target: Value) -> None:
     image = machine.space.image
+    if target.number in machine.allocators:
+        return_address = machine.pop()
+        clobber(machine, _allocate(machine, _arguments(machine)[0]))
+        _leave(machine, return_address)
+        return
     if image.is_code(target.number) and target.number not in image.imports:
         machine.decide(target.sources, True)  # A jump table has more targets than were tried.
         machine.next = target.number
@@ -130,28 +147,51 @@ def _model_external_call(machine: MachineState, name: str | None) -> None:
     arguments = _arguments(machine)
     if name and name in _LIBRARY:
         result, popped = _LIBRARY[name](machine, arguments), _STDCALL_BYTES.get(name, 0)
+    elif name and _OPERATOR_NEW.fullmatch(name):
+        result, popped = _allocate(machine, arguments[0]), 0
     elif name and _FATAL.search(name):
         raise ProgramAbortError(f"aborts by calling {name}")
     else:
-        result, popped = _model_external_writer(machine, name, arguments)
+        modelled = machine.skip_import(name) or (name and _model_by_signature(machine, name))
+        result, popped = modelled or _model_external_writer(machine, name, arguments)
     if machine.word == 4:
         machine.release(popped)
-    _clobber(machine, result)
+    clobber(machine, result)
 
 
-def _clobber(machine: MachineState, result: Value) -> None:
+def _model_by_signature(machine: MachineState, name: str) -> tuple[Value, int] | None:
+    signature = read_signature(name)
+    if not signature or signature.popped_bytes is None or signature.is_constructor:
+        return None
+    arguments = call_arguments(machine, signature)
+    if signature.has_this + len(signature.parameters) > len(arguments):
+        return None
+    result = model_imported_part(machine, name, signature, arguments)
+    return None if result is None else (result, signature.popped_bytes)
+
+
+def clobber(machine: MachineState, result: Value) -> None:
+    """Sets the registers as a call leaves them."""
     for register in (CX, DX, R8, R9, R10, R11, *argument_registers(machine)):
         machine.registers[register] = undefined(machine.word)
     machine.registers[XMM0 : XMM0 + 6] = [undefined(16)] * 6
     machine.registers[AX], machine.flags = result, Flags()
 
 
-def _allocate(machine: MachineState) -> None:
-    size = _arguments(machine)[0]
-    if size.tags:
-        raise NotUnderstoodError("allocates a size that is not constant")
-    machine.is_allocating, machine.allocation = False, (machine.memory.fresh_address(), size.number)
-    _clobber(machine, Value(machine.allocation[0]))
+def _allocate(machine: MachineState, size: Value) -> Value:
+    """The result is a constant, so a test for failure is no decision."""
+    size = size.part(0, 4)
+    if size.number > BLOCK and machine.space.members(size.sources):
+        machine.decide(size.sources, None)
+        raise NotUnderstoodError(f"allocates more than {BLOCK} bytes")
+    start = machine.memory.fresh_address()
+    machine.buffers[start] = size.number
+    return Value(start)
+
+
+def _allocate_array(machine: MachineState, arguments: list[Value]) -> Value:
+    count, size = (each.part(0, 4) for each in arguments[:2])
+    return _allocate(machine, computed(count.number * size.number, count.sources | size.sources, 4))
 
 
 def _find_buffer_argument(machine: MachineState, arguments: list[Value]) -> int | None:
@@ -174,6 +214,8 @@ def _model_external_writer(machine: MachineState, name: str | None, arguments: l
     callee = name or UNKNOWN_STREAM_METHOD
     has_this = machine.word == 4 and _is_stream(machine, machine.registers[CX])
     has_this = has_this and not _is_stream(machine, arguments[0])
+    if _DEALLOCATOR.search(name or ""):
+        raise NotUnderstoodError("frees memory, as a destructor does")
     if _READER.search(name or "") or not (has_this or any(_is_stream(machine, each) for each in arguments)):
         raise NotUnderstoodError(f"calls {name or 'a function'}, whose effect is not known")
     sink, before = Value(machine.space.sink + machine.sink_bytes), machine.sink_bytes
@@ -250,6 +292,11 @@ _LIBRARY: dict[str, Callable[[MachineState, list[Value]], Value]] = {
     **dict.fromkeys(["wcslen", "lstrlenW"], _measure_wide),
     **dict.fromkeys(["htons", "ntohs"], lambda _, arguments: swapped(arguments[0], 2)),
     **dict.fromkeys(["htonl", "ntohl"], lambda _, arguments: swapped(arguments[0], 4)),
+    **dict.fromkeys(["malloc", "CoTaskMemAlloc"], lambda machine, arguments: _allocate(machine, arguments[0])),
+    **dict.fromkeys(["GlobalAlloc", "LocalAlloc"], lambda machine, arguments: _allocate(machine, arguments[1])),
+    "HeapAlloc": lambda machine, arguments: _allocate(machine, arguments[2]),
+    "GetProcessHeap": lambda machine, _: undefined(machine.word),
+    "calloc": _allocate_array,
     "strcpy": _copy_text,
     "memset": _fill,
 }

@@ -86,7 +86,10 @@ class CachingDecoder:
             raise NotUnderstoodError("leads to bytes that are not code")
         prefix, _, name = raw.mnemonic.rpartition(" ")
         end = address + raw.size
-        return Instruction(name, prefix, tuple(self._operand(operand, end) for operand in raw.operands), end)
+        try:
+            return Instruction(name, prefix, tuple(self._operand(operand, end) for operand in raw.operands), end)
+        except KeyError:  # A register that is not modelled. No handler has this name.
+            return Instruction(f"{name} {raw.op_str}", prefix, (), end)
 
     def _operand(self, raw: Any, end: int) -> Operand:
         if raw.type == capstone.CS_OP_IMM:
@@ -104,6 +107,4 @@ class CachingDecoder:
         name = self._capstone.reg_name(number)
         if name in ("eiz", "riz"):  # A pseudo-register that means "no index", used in padding.
             return Register(REGISTER_COUNT, 4)
-        if name not in _REGISTERS:
-            raise NotUnderstoodError(f"uses the register {name}")
         return _REGISTERS[name]

@@ -275,7 +275,9 @@ def _condition_holds(machine: MachineState, condition: str) -> bool:
 
 
 def _decide_branch(machine: MachineState, condition: str) -> bool:
-    return machine.decide(machine.flags.sources, _condition_holds(machine, condition), machine.flags.hint)
+    is_size_check = condition in ("e", "ne") and machine.check_size()
+    outcome = _condition_holds(machine, condition)
+    return machine.decide(machine.flags.sources, outcome, machine.flags.hint, is_size_check=is_size_check)
 
 
 @handles(" ".join(f"j{condition}" for condition in _TESTS))

@@ -1,6 +1,6 @@
 """Emulates one function on tagged values. No code from the file is executed natively."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from lastro.binary.image import Image
@@ -15,7 +15,7 @@ from lastro.binary.wire.emulation.vector_instructions import unmodelled
 RUN_STEPS_MAX = 20_000
 TOTAL_STEPS_MAX = 2_000_000
 _RETURN_ADDRESS = 0xDEAD
-_KEPT_REGISTERS = BX, SI, DI
+KEPT_REGISTERS = BX, SI, DI
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,9 @@ class Method:
 class Interpreter:
     """Sets up and runs emulations for one image, within a total limit on work."""
 
-    def __init__(self, image: Image) -> None:
+    def __init__(self, image: Image, allocators: frozenset[int] = frozenset()) -> None:
         self.image, self.space, self.decoder = image, AddressSpace(image), CachingDecoder(image)
+        self.allocators = allocators
         self.steps_left = TOTAL_STEPS_MAX
         """The budget for all runs together, so that a file with many endless loops still finishes."""
         self.stream_vtable: int | None = None
@@ -55,28 +56,37 @@ class Interpreter:
         vtables |= {space.arena: self.stream_vtable} if self.stream_vtable else {}
         constants = {at + index: table >> 8 * index & 0xFF for at, table in vtables.items() for index in range(word)}
         machine = MachineState(EmulatedMemory(space, constants, samples or {}), convention, inverted)
-        arguments = [Value(space.object + method.this_offset)]
-        for index in range(ARGUMENTS - 2):
-            arguments.append(computed(space.arena + index * BLOCK, frozenset({space.inputs + 8 * index}), word))
-        for register in argument_registers(machine) or (() if convention.this_on_stack else (CX,)):
-            machine.registers[register] = arguments.pop(0)
-        for argument in reversed(arguments if word == 4 else []):
+        this = Value(space.object + method.this_offset)
+        self.enter(machine, method.address, [this, *map(self.argument, range(ARGUMENTS - 2))])
+        return machine
+
+    def argument(self, index: int) -> Value:
+        """An unknown argument, whose sample serves as a pointer."""
+        space = self.space
+        return computed(space.arena + index * BLOCK, frozenset({space.inputs + 8 * index}), self.image.pointer_bytes)
+
+    def enter(self, machine: MachineState, address: int, arguments: Sequence[Value]) -> None:
+        """Puts a machine at the start of a function."""
+        registers = argument_registers(machine) or (() if machine.convention.this_on_stack else (CX,))
+        for register, argument in zip(registers, arguments, strict=False):
+            machine.registers[register] = argument
+        for argument in reversed(arguments[len(registers) :] if machine.word == 4 else []):
             machine.push(argument)
         machine.push(Value(_RETURN_ADDRESS))
         machine.frames.append(CallFrame(_RETURN_ADDRESS, 0, 0, None))
-        machine.site = machine.next = method.address
-        return machine
+        machine.site = machine.next = address
+        machine.allocators = self.allocators
 
     def run(self, machine: MachineState, steps_max: int = RUN_STEPS_MAX) -> NotUnderstoodError | None:
         """Runs until the function returns. On failure returns the error, with `machine.site` at the instruction."""
-        kept = [machine.registers[register] for register in _KEPT_REGISTERS]
+        kept = [machine.registers[register] for register in KEPT_REGISTERS]
         try:
             self._run(machine, min(steps_max, self.steps_left))
         except NotUnderstoodError as error:
             return error
         finally:
             self.steps_left -= machine.step
-        if machine.word == 4 and kept != [machine.registers[register] for register in _KEPT_REGISTERS]:
+        if machine.word == 4 and kept != [machine.registers[register] for register in KEPT_REGISTERS]:
             return NotUnderstoodError("leaves the stack in a state that was not followed")
         return None
 

@@ -1,6 +1,6 @@
 """The CPU state of one emulated run, with a record of what in it depended on the message."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import NamedTuple
@@ -14,11 +14,12 @@ from lastro.binary.wire.emulation.decoding import (
     Operand,
     Register,
 )
-from lastro.binary.wire.emulation.memory import EmulatedMemory, MemoryCell, new_cell
+from lastro.binary.wire.emulation.memory import BLOCK, EmulatedMemory, MemoryCell, new_cell
 from lastro.binary.wire.emulation.tagged_values import (
     NO_SOURCES,
     UNDEFINED,
     UNDEFINED_TAG,
+    ImportedPart,
     NotUnderstoodError,
     Sources,
     Tag,
@@ -77,6 +78,8 @@ class Decision(NamedTuple):
     outcome: bool | None
     """Whether the branch was taken. None for a size or an address."""
     hint: int = 0
+    is_size_check: bool = False
+    """Whether it tests that the bytes written are as many as were allocated."""
 
     def depends_on(self, locations: range) -> bool:
         return not self.members.isdisjoint(locations)
@@ -123,8 +126,17 @@ class MachineState:
         self.assumptions: dict[str, Confidence] = {}
         """What had to be assumed, each with the confidence that remains."""
         self.sink_bytes = 0
-        self.is_allocating = False
-        self.allocation: tuple[int, int] | None = None
+        self.allocators: frozenset[int] = frozenset()
+        """The functions in the file that are known to allocate as many bytes as their first argument says."""
+        self.buffers: dict[int, int] = {}
+        """The size of each allocation, by its address."""
+        self.has_checked_size = False
+        self.parts: dict[ImportedPart, int] = {}
+        """The address at which each part was written."""
+        self.part_sizes: Mapping[ImportedPart, int] = {}
+        """The sizes of those that are known to be fixed."""
+        self.measured: set[int] = set()
+        """The members whose size an import was asked for."""
 
     def get(self, operand: Operand, size: int | None = None) -> Value:
         """Reads an operand. An immediate is extended to `size` bytes."""
@@ -160,7 +172,7 @@ class MachineState:
     def load(self, address: Value, size: int) -> Value:
         if not address.tags:
             return self.memory.read(address.number, size)
-        members = self._follow(address)
+        members = self.follow(address)
         value = self.memory.read(address.number, size)
         is_lookup = members and not self.space.is_message(address.number)
         return computed(value.number, value.sources | members, size) if is_lookup else value
@@ -168,7 +180,7 @@ class MachineState:
     def load_cells(self, address: Value, size: int) -> list[MemoryCell]:
         self.step += size // 8
         if size and address.tags:
-            self._follow(address)
+            self.follow(address)
         return self.memory.read_cells(address.number, size)
 
     def store(self, address: Value, value: Value, size: int) -> None:
@@ -178,7 +190,7 @@ class MachineState:
 
     def store_cells(self, address: Value, cells: Sequence[MemoryCell]) -> None:
         if cells and address.tags:
-            self._follow(address)
+            self.follow(address)
             self.addressing[address.number] = address.sources
         self.memory.write_cells(address.number, cells)
 
@@ -206,12 +218,14 @@ class MachineState:
 
     def size(self, value: Value, unit: int = 1) -> int:
         """Records a size as a decision, and returns it in bytes."""
+        if self.space.part_size in value.sources:
+            raise NotUnderstoodError("copies as many bytes as an import says")
         self.decide(value.sources, None)
         if value.number * unit > COPY_BYTES_MAX:
             raise NotUnderstoodError(f"copies more than {COPY_BYTES_MAX} bytes, or a number that the stream decides")
         return value.number * unit
 
-    def decide(self, sources: Sources, outcome: bool | None, hint: int = 0) -> bool:
+    def decide(self, sources: Sources, outcome: bool | None, hint: int = 0, *, is_size_check: bool = False) -> bool:
         if not sources:
             return bool(outcome)
         if UNDEFINED in sources:
@@ -220,7 +234,7 @@ class MachineState:
         environment = sources - members
         if outcome is not None and environment in self.inverted:
             outcome = not outcome
-        self.decisions.append(Decision(self.site, self.step, members, environment, outcome, hint))
+        self.decisions.append(Decision(self.site, self.step, members, environment, outcome, hint, is_size_check))
         return bool(outcome)
 
     def use_flags(self, *, is_signed: bool = False) -> Flags:
@@ -232,8 +246,32 @@ class MachineState:
         if value.tags and isinstance(first := value.tags[0], int):
             self.types[first, size] = letter
 
-    def _follow(self, address: Value) -> Sources:
+    def buffer_at(self, address: int) -> int | None:
+        """The start of the allocation that an address is in."""
+        start = address - address % BLOCK
+        return start if start in self.buffers else None
+
+    def check_size(self) -> bool:
+        """Whether the flags compare an allocation's size with the number of bytes written to it, which is recorded."""
+        cells = self.memory.cells
+        compared = self.flags.comparison[:2] if self.flags.comparison else (0, 0)
+        is_check = any(
+            allocated == size and start + count - 1 in cells and start + count not in cells
+            for start, size in self.buffers.items()
+            for allocated, count in (compared, compared[::-1])
+        )
+        self.has_checked_size |= is_check
+        return is_check
+
+    def skip_import(self, name: str | None) -> tuple[Value, int] | None:
+        """The result of a call and the bytes that it pops, for a machine that need not understand it."""
+        return None
+
+    def follow(self, address: Value) -> Sources:
+        """Records that an address is used, and returns the members that it depends on."""
         sources = address.sources
+        if self.space.part_size in sources and self.space.is_message(address.number):
+            raise NotUnderstoodError("reads the member that an import chooses")
         members = self.space.members(sources)
         if len(members) >= self.word and abs(signed(address.number, self.word)) < _NULL_REACH:
             raise NullPointerError(members)

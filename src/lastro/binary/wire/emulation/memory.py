@@ -66,6 +66,8 @@ class AddressSpace:
         self.inputs = self.thread + BLOCK
         """Pseudo-addresses that tag the arguments, and the results of external functions."""
         self.result = self.inputs + 8 * ARGUMENTS
+        self.part_size = self.result + 8
+        """Tags the size of a part that an import writes."""
 
     def block(self, index: int) -> int:
         return self.messages + index * BLOCK + BLOCK_LEAD

@@ -8,7 +8,7 @@
 The samples let loops and address arithmetic simply run. The tags say which results would hold for any sample.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 Sources = frozenset[int]
 Tag = int | Sources | None
@@ -20,6 +20,28 @@ UNDEFINED_TAG: Sources = frozenset({UNDEFINED})
 
 class SignOf(frozenset[int]):
     """The tag of a byte that sign-extends the byte at the one address in the set."""
+
+
+class ImportedPart(NamedTuple):
+    """A part of a message that an imported function writes."""
+
+    function: str
+    owner: int
+    """The address of the member that the function is given."""
+    is_of_message: bool
+    """Whether it is given the message itself, as the writer of a header is."""
+    returns_size: bool
+
+
+class WrittenBy(frozenset[int]):
+    """The tag of a byte that an import wrote. Anything that is computed from it is undefined."""
+
+    part: ImportedPart
+
+    def __new__(cls, part: ImportedPart) -> Self:
+        tag = super().__new__(cls, UNDEFINED_TAG)
+        tag.part = part
+        return tag
 
 
 class NotUnderstoodError(Exception):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from lastro.binary.wire.emulation.memory import MemoryCell
-from lastro.binary.wire.emulation.tagged_values import SignOf
+from lastro.binary.wire.emulation.tagged_values import ImportedPart, SignOf
 from lastro.binary.wire.inference.layout_hypothesis import LayoutHypothesis
 from lastro.binary.wire.inference.wire_bytes import UNWRITTEN, ByteOrigin
 
@@ -66,6 +66,8 @@ def _as_number(runs: list[ByteRun]) -> list[ByteRun]:
 
 def _continues(hypothesis: LayoutHypothesis, run: ByteRun, cell: MemoryCell, origin: ByteOrigin) -> bool:
     last, last_origin, is_same_store = run.cells[-1], run.origins[-1], run.cells[-1].store_step == cell.store_step
+    if isinstance(origin, ImportedPart):
+        return is_same_store and origin == last_origin
     if not isinstance(origin, int) or not isinstance(last_origin, int):
         is_alike = type(origin) is type(last_origin) and (cell.tag == UNWRITTEN) == (last.tag == UNWRITTEN)
         return is_same_store and is_alike and (origin is None or len(run.origins) < 8)

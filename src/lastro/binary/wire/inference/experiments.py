@@ -167,14 +167,18 @@ class _Experiment:
         return insertion
 
     def _uncovered(self, control: ControlMember) -> list[RecordedDecision]:
-        """The decisions on a control member that have not been seen to go both ways."""
+        """The decisions on a control member that have not been seen to go both ways.
+
+        A check that the size came out as calculated is left out, since it is meant never to fail.
+        """
         outcomes: dict[int, set[bool | None]] = defaultdict(set)
         first: dict[int, RecordedDecision] = {}
         for settings, trace in self.runs.values():
             for decision in trace.machine.decisions:
                 if decision.depends_on(control.locations()):
                     outcomes[decision.site].add(decision.outcome)
-                    first.setdefault(decision.site, (settings, trace, decision))
+                    if not decision.is_size_check:
+                        first.setdefault(decision.site, (settings, trace, decision))
         return [found for site, found in first.items() if len(outcomes[site]) < 2]
 
     def _probe(self, control: ControlMember, usual: tuple[int, ...], setting_max: int) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lastro.binary.wire.emulation.memory import AddressSpace, MemoryCell
-from lastro.binary.wire.emulation.tagged_values import mask, signed, sources_of
+from lastro.binary.wire.emulation.tagged_values import ImportedPart, mask, signed, sources_of
 from lastro.binary.wire.inference.byte_runs import WIDTHS, ByteRun, split_runs
 from lastro.binary.wire.inference.layout_hypothesis import Insertion, LayoutHypothesis, LengthField, Omission
 from lastro.binary.wire.inference.tracing import ControlMember
@@ -85,6 +85,8 @@ class _FieldBuilder:
         size, first = len(run.origins), run.cells[0]
         if run.origins[0] is None:
             return self._unknown(size, first.site, self._explain(first), name)
+        if isinstance(run.origins[0], ImportedPart):
+            return self._imported(run.origins[0], name)
         if not run.sources:
             value = int.from_bytes([cell.number for cell in run.cells], "little")
             kind = f"u{8 * size}" if size in WIDTHS else "bytes"
@@ -100,6 +102,14 @@ class _FieldBuilder:
         if element is None and draft["type"][0] in "uib" and draft["type"] != "bytes":
             self.sending_fields |= {source: (draft, source - start) for source in run.sources}
         return draft
+
+    def _imported(self, part: ImportedPart, name: _Namer) -> Draft:
+        if part.is_of_message:
+            draft: Draft = {"name": name("part" if self.drafts else "header")}
+        else:
+            draft = self._member(part.owner, name)
+        size = self.hypothesis.empty.machine.part_sizes.get(part)
+        return draft | {"type": "imported", "function": part.function, "size": size}
 
     def _explain(self, cell: MemoryCell) -> str:
         if cell.tag == UNWRITTEN:

@@ -13,9 +13,12 @@ CANDIDATES_MAX = 3000
 _SURVIVORS_MAX = 16
 
 
-def find_stream(image: Image, candidates: Sequence[Class], serialisers: Sequence[Method]) -> Class | None:
+def find_stream(
+    image: Image, candidates: Sequence[Class], serialisers: Sequence[Method], steps_max: int
+) -> Class | None:
     """The class that explains the most serialisers as their stream. None if another ties with different layouts."""
     interpreter = Interpreter(image)
+    interpreter.steps_left = steps_max
 
     def layout(stream: Class, serialiser: Method) -> list[Field]:
         interpreter.stream_vtable = stream.vtables[0].address
@@ -28,5 +31,9 @@ def find_stream(image: Image, candidates: Sequence[Class], serialisers: Sequence
     results = [(each, [layout(each, serialiser) for serialiser in serialisers]) for each in plausible[:_SURVIVORS_MAX]]
     score = max((sum(map(bool, layouts)) for _, layouts in results), default=0)
     best = [(each, layouts) for each, layouts in results if sum(map(bool, layouts)) == score]
-    is_clear = len(plausible) <= _SURVIVORS_MAX and all(layouts == best[0][1] for _, layouts in best)
+    is_clear = (
+        interpreter.steps_left > 0
+        and len(plausible) <= _SURVIVORS_MAX
+        and all(layouts == best[0][1] for _, layouts in best)
+    )
     return best[0][0] if is_clear and 2 * score > len(serialisers) else None

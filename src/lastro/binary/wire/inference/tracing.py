@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from lastro.binary.wire.emulation.interpreter import RUN_STEPS_MAX, Interpreter, Method
-from lastro.binary.wire.emulation.machine import Decision, NullPointerError
+from lastro.binary.wire.emulation.machine import Decision, MachineState, NullPointerError
 from lastro.binary.wire.emulation.memory import BLOCK, POINTERS_MAX
-from lastro.binary.wire.emulation.tagged_values import Sources, Tag, mask
+from lastro.binary.wire.emulation.tagged_values import ImportedPart, Sources, Tag, mask
+from lastro.binary.wire.inference.part_sizes import find_part_sizes
 from lastro.binary.wire.inference.pointer_arrays import PointerArray
 from lastro.binary.wire.inference.wire_bytes import UnknownPart, WireTrace, read_trace
 from lastro.binary.wire.layouts import Confidence
@@ -59,6 +60,7 @@ class Tracer:
         self.ambiguity: tuple[int, UnknownPart] | None = None
         """The position from which the output depends on the stream's state."""
         self.assumptions: dict[str, Confidence] = {}
+        self.part_sizes: dict[ImportedPart, int] = {}
         self.pairs: list[int] = []
         """The addresses of adjacent words that decided something together, and so may be a span."""
         self._traces: dict[frozenset[tuple[ControlMember, int]], WireTrace] = {}
@@ -73,7 +75,7 @@ class Tracer:
         for self.convention in list(conventions):
             trace = self._explore_stream()
             sends_members = any(isinstance(origin, int) for origin in trace.origins)
-            state = self.convention, self.inverted, self.ambiguity, self.examined, self.assumptions
+            state = self.convention, self.inverted, self.ambiguity, self.examined, self.assumptions, self.part_sizes
             attempts.append(((sends_members, bool(trace.machine.memory.loads), not trace.unknown_part), trace, state))
             if sends_members and not (
                 trace.unknown_part and trace.machine.sink_bytes
@@ -81,7 +83,7 @@ class Tracer:
                 conventions.sort(key=lambda convention: convention != self.convention)
                 break
         _, trace, state = max(attempts, key=lambda attempt: attempt[0])
-        self.convention, self.inverted, self.ambiguity, self.examined, self.assumptions = state
+        self.convention, self.inverted, self.ambiguity, self.examined, self.assumptions, self.part_sizes = state
         self._steps = trace.machine.step
         self._traces[frozenset()] = trace
         return trace
@@ -95,9 +97,14 @@ class Tracer:
             self._traces[key] = self._run(settings, self.inverted, self._steps + _STEPS_PER_ELEMENT * elements)
         return self._traces[key]
 
+    def _prepare(self, samples: Mapping[int, int], inverted: frozenset[Sources]) -> MachineState:
+        machine = self.interpreter.prepare(self.method, self.convention, samples, inverted)
+        machine.part_sizes = self.part_sizes
+        return machine
+
     def _run(self, settings: ControlSettings, inverted: frozenset[Sources], steps: int) -> WireTrace:
         samples = self._samples(settings)
-        machine = self.interpreter.prepare(self.method, self.convention, samples, inverted)
+        machine = self._prepare(samples, inverted)
         error = self.interpreter.run(machine, min(steps + _STEPS_SPARE, self.steps_max))
         for members in {decision.members for decision in machine.decisions}:
             starts = [start for start in sorted(members) if start % self.word == 0 and start not in self.pairs]
@@ -127,7 +134,7 @@ class Tracer:
         """Marks as constants the bytes computed from the cursor that do not change with its start: patched-in sizes."""
         store_steps = {cell.store_step for cell in trace.cells if self._is_of_cursor(cell.tag, trace)}
         for shift in _CURSOR_SHIFTS if store_steps and not trace.unknown_part else ():
-            machine = self.interpreter.prepare(self.method, self.convention, samples, inverted)
+            machine = self._prepare(samples, inverted)
             machine.memory.shift = shift
             other = read_trace(machine, self.interpreter.run(machine, 2 * trace.machine.step))
             if other.unknown_part or len(other.cells) != len(trace.cells):
@@ -170,7 +177,11 @@ class Tracer:
     def _explore_stream(self) -> WireTrace:
         """Inverts the branches on each part of the stream's state, and keeps the variant that writes."""
         self.inverted, self.ambiguity, self.examined, self.assumptions = frozenset(), None, set(), {}
+        self.part_sizes = {}
         best = self._run({}, self.inverted, RUN_STEPS_MAX)
+        if sizes := find_part_sizes(best):
+            self.part_sizes = sizes
+            best = self._run({}, self.inverted, RUN_STEPS_MAX)
         queue = self._branches_to_invert(best, self.inverted)
         for _ in range(STREAMS_MAX):
             if not queue or (best.cells and best.machine.step >= RUN_STEPS_MAX):

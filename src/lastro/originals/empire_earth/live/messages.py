@@ -19,10 +19,16 @@ from lastro.binary.wire.layouts import Field, Layouts, Message
 from lastro.binary.wire.recovery import likely_slots, recover_layouts
 from lastro.core.errors import BadInputError, EngineError
 
-SENDER_MEMBER = 0xA
+TYPE_MEMBER = 8
+RECEIVER_MEMBER = 9
+EVERYONE = 0xFF
+SENDER_MEMBERS = 0xA, 0xC
+"""The slot that a message came from, which is in its header, and the sender byte, which follows that on the wire."""
 PAYLOAD_MEMBER = 0x10
 PUBLISHED_HEADER_FIELDS = 2
 """The header itself, and the sender."""
+LATER_FLAGS = {"EEMAttackUnit": "convert"}
+"""The last byte of a payload, where the build of October 2001 does not have it."""
 PROBE = "EEMPathTo"
 """A class whose payload is published whole, by which the serialiser's slot is known."""
 REMEDY = "write a layout file with `lastro binary messages --out`, mend it, and name it in the setting message_layouts"
@@ -55,19 +61,27 @@ def pack_payload(name: str, values: Mapping[str, Any], point_form: Callable[[], 
 def fill_layout(name: str, layout: Message, sender: int, payload: bytes) -> tuple[Message, dict[str, bytes]]:
     """The layout and the values from which `build_object` makes the message."""
     parts = _payload_fields(layout)
+    if name in LATER_FLAGS and _size(parts) == len(payload) - 1:
+        if payload[-1]:
+            raise BadInputError(f"this build's {name} has no {LATER_FLAGS[name]!r}; give 0 for it")
+        payload = payload[:-1]
     if _size(parts) != len(payload):
         problem = f"{name} is published with {len(payload)} bytes after its sender, but the executable has {layout}"
         raise EngineError(f"{problem}; check `point_form` if it holds a point, or else {REMEDY}")
-    # The rest of the header is not published. What the constructor is seen to set is kept, and the rest stays 0.
-    fields = [each for each in layout.fields if each.value is not None and each.member not in (None, SENDER_MEMBER)]
-    fields.append(Field(name="sender", type="bytes", size=1, member=SENDER_MEMBER))
-    values, start = {"sender": bytes([sender])}, 0
+    type_id = published().message(name).type_id if layout.type_id is None else layout.type_id
+    header = {TYPE_MEMBER: type_id, RECEIVER_MEMBER: EVERYONE} | dict.fromkeys(SENDER_MEMBERS, sender)
+    # Of the other members, such as the reference count, those that constructors are seen to set are kept.
+    seen = [each for each in (*layout.initial, *layout.fields) if each.value is not None and each.member is not None]
+    fields = [each for each in seen if each.member not in header]
+    fields += [Field(name=f"header_{at:x}", type="u8", member=at, value=value) for at, value in header.items()]
+    values: dict[str, bytes] = {}
+    start = 0
     for part in parts:
         size = part.member_size or part.width or 0
         fields.append(Field(name=part.name, type="bytes", size=size, member=part.member, pointers=part.pointers))
         values[part.name] = payload[start : start + size]
         start += part.width or 0
-    return layout.model_copy(update={"fields": fields}), values
+    return layout.model_copy(update={"fields": fields, "initial": []}), values
 
 
 def _checked(form: Sequence[str]) -> Sequence[str]:
@@ -79,19 +93,19 @@ def _checked(form: Sequence[str]) -> Sequence[str]:
 
 def _payload_fields(layout: Message) -> list[Field]:
     """With anything after the sender that was not understood, which then spoils the size."""
-    members = [each.member for each in layout.fields]
-    if SENDER_MEMBER in members:
-        return layout.fields[members.index(SENDER_MEMBER) + 1 :]
+    senders = [index for index, each in enumerate(layout.fields) if each.member in SENDER_MEMBERS and not each.pointers]
+    if senders:
+        return layout.fields[senders[-1] + 1 :]
     return [each for each in layout.fields if each.pointers or each.member is None or each.member >= PAYLOAD_MEMBER]
 
 
 def _size(fields: Sequence[Field]) -> int | None:
-    is_plain = all(each.width and each.member is not None and each.when is None for each in fields)
+    is_plain = all(each.width and each.member is not None and not (each.when or each.function) for each in fields)
     return sum(each.width or 0 for each in fields) if is_plain else None
 
 
 def _recover(binary: Binary) -> Layouts:
-    """Neither the messages' base class nor the serialiser's slot is published."""
+    """The base class and the slot are known for one build only, so they are searched for."""
     wanted = sum(each.width or 0 for each in published().message(PROBE).fields[PUBLISHED_HEADER_FIELDS:])
     if base := _common_base(binary):
         classes = [read_class(binary.structure, row["address"]) for row in all_classes(binary)]

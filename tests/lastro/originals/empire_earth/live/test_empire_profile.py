@@ -1,5 +1,6 @@
 """The profile as shipped, against what is published. No program runs."""
 
+import hashlib
 import json
 import re
 import struct
@@ -8,6 +9,8 @@ from pathlib import Path
 
 import pefile
 import pytest
+from order_assembly import build_assembled_orders
+from order_programs import Order, place
 
 from lastro.binary.wire.layouts import Field, Message, VtablePointer
 from lastro.binary.wire.objects import build_object
@@ -128,6 +131,27 @@ def test_members_that_the_compiler_merged_or_narrowed_get_their_bytes():
     )
     memory = build_object(*messages.fill_layout("EEMHackANewUnit", layout, 1, payload), 0, 4)
     assert struct.unpack_from("<I6xB5xii4xhB", memory) == (0x830000, 1, 3, 4, 32, 2)
+
+
+def test_messages_are_built_from_serialisers_like_those_of_october_2001(tmp_path, monkeypatch):
+    monkeypatch.setenv("LASTRO_CACHE", str(tmp_path))
+    orders = (
+        Order("EEMPathTo", 0x4D, place(["u32"] * 3 + ["u8"] * 4)),
+        Order("EEMAttackUnit", 0x4C, place(["u32", "u8"], [1, 0])),
+        Order("EEMHaltSelectedGroup", 0x58, (), numbering="none"),
+    )
+    built = build_assembled_orders(orders)
+    layouts = messages.recovered(built.path, hashlib.sha256(built.data).hexdigest())
+
+    def build(name, **values):
+        payload = messages.pack_payload(name, values, list)
+        return build_object(*messages.fill_layout(name, layouts.message(name), 2, payload), 0, 4)
+
+    attack = build("EEMAttackUnit", target=0x2000007, queued=1, convert=0)
+    assert struct.unpack_from("<4xI5B3xB3xi", attack) == (1, 0x4C, 0xFF, 2, 0, 2, 1, 0x2000007)
+    assert build("EEMHaltSelectedGroup")[8] == 0x58
+    with pytest.raises(BadInputError, match="this build's EEMAttackUnit has no 'convert'"):
+        build("EEMAttackUnit", target=7, queued=1, convert=1)
 
 
 def test_a_layout_that_disagrees_with_the_published_one_is_not_used():
