@@ -22,7 +22,8 @@ def remote(example_game, remote_machine):
         "LASTRO_HOST": "far",
     }
     yield example_game
-    assert not (example_game.root / "unused").exists()
+    # This machine keeps only a note of the profile that it sent.
+    assert not [each for each in example_game.root.glob("unused/*/*") if not each.name.startswith("profile-")]
 
 
 def in_background(remote, *arguments):
