@@ -171,6 +171,13 @@ def test_messages_write_the_layout_file_and_never_replace_one(query_json, query_
     assert "did you mean 'Message'" in query_text("messages", "--base", "Mesage", "--slot", 3, status=2)
 
 
+def test_messages_find_the_class_of_a_stream_whose_writers_are_virtual(query_json):
+    shutil.copy(sample_executable(64, "-O1", "overloaded", ()).path, "old game.exe")
+    message = query_json("messages", "Select", "--base", "Message")["messages"]["Select"]
+    assert [field["type"] for field in message["fields"]] == ["u8", "u8", "u32"]
+    assert "assumed to be Stream's" in message["notes"][-1]
+
+
 def test_an_address_is_read_as_people_write_it(query_json, query_text, built):
     greet = built.address("greet")
     for spelling in (hex(greet), greet, f"{greet:08X}", f"{greet:X}h", f" {greet - 16:#x}+16 ", f"function_{greet:x}"):
