@@ -211,7 +211,8 @@ class TypeCatalogue:
         """
         rules, stats = self.rules, self.stats
         rows = [each.damage_percent for each in rules.attack_types.values()]
-        matrix = np.array([[to_ratio(row.get(family, 100)) for family in rules.families] for row in rows])
+        ratios = {percent: to_ratio(percent) for percent in {100}.union(*(row.values() for row in rows))}
+        matrix = np.array([[ratios[row.get(family, 100)] for family in rules.families] for row in rows])
         weapon, shares = stats["weapon"], matrix[stats["attack_type"]][:, stats["family"]]
         counters = are_in(weapon, stats["counters"][:, None]) & (stats["attack"] > 0)
         attack = (

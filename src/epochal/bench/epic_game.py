@@ -11,9 +11,9 @@ from epochal.client.host.game import HostedGame
 from epochal.client.host.host import GameHost
 from epochal.client.host.messages import HostMessage, HostRequest, SceneReceived
 from epochal.client.host.pacing import Pacer, freeze_long_lived_objects
-from epochal.client.host.saving.saved_client_data import ClientSaveState
+from epochal.client.host.saved_client_data import ClientSaveState
 from epochal.client.host.scenes.scene_transfer import SceneCompleter, SceneTrimmer
-from epochal.client.host.setups.skirmish_settings import Skirmish, upgrades_up_to
+from epochal.client.host.skirmish_settings import Skirmish, upgrades_up_to
 from epochal.client.session.game_session import STANDARD_SPEED
 from epochal.client.world.scene import Scene
 from epochal.data.load import load_rules

@@ -19,7 +19,7 @@ from epochal.client.compositor import Stage
 from epochal.client.host.connections import HostConnection, LocalConnection
 from epochal.client.host.game import HostedGame
 from epochal.client.host.host import GameHost
-from epochal.client.host.saving.saved_client_data import ClientSaveState
+from epochal.client.host.saved_client_data import ClientSaveState
 from epochal.client.render.context import headless_context, offscreen
 from epochal.client.render.gpu import DrawCounts
 from epochal.client.render.quality import LOW, VARIABLE, quality_for

@@ -8,7 +8,7 @@ from epochal.cli.skirmish_options import Command
 from epochal.data.errors import GameError, inside
 
 if TYPE_CHECKING:
-    from epochal.client.host.setups.battle_settings import HugeBattle
+    from epochal.client.host.battle_settings import HugeBattle
 
 BATTLE_OPTIONS = {
     "huge_battle": click.option("--huge-battle", is_flag=True, help="Start the huge battle."),
@@ -35,7 +35,7 @@ def chosen_battle(
     """Returns the battle that the options describe, or None if none was given."""
     from pydantic import ValidationError
 
-    from epochal.client.host.setups.battle_settings import HugeBattle
+    from epochal.client.host.battle_settings import HugeBattle
     from epochal.client.preferences.user_file import problem_of
 
     with inside("--mix"):
@@ -48,7 +48,7 @@ def chosen_battle(
 
 
 def _shares(text: str) -> list[tuple[str, str]]:
-    from epochal.client.host.setups.skirmish_settings import offered_rules
+    from epochal.client.host.skirmish_settings import offered_rules
 
     pairs = (each.partition("=") for each in text.split(","))
     return [(offered_rules().type_names.normalise(name.strip()), share.strip() or "1") for name, _, share in pairs]

@@ -9,7 +9,7 @@ import click
 from epochal.data.errors import GameError, inside
 
 if TYPE_CHECKING:
-    from epochal.client.host.setups.skirmish_settings import Skirmish
+    from epochal.client.host.skirmish_settings import Skirmish
     from epochal.client.preferences.preferences import Preferences
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -45,7 +45,7 @@ def chosen_skirmish(options: dict[str, Any], preferences: "Preferences", *, is_e
     """Returns the skirmish that the options describe, or None if none was given and the game is not epic."""
     from pydantic import ValidationError
 
-    from epochal.client.host.setups.skirmish_settings import RANDOM_SEED_MAX, Skirmish, epic_game
+    from epochal.client.host.skirmish_settings import RANDOM_SEED_MAX, Skirmish, epic_game
     from epochal.client.preferences.user_file import problem_of
 
     given = {field: value for field, value in options.items() if value not in (None, ())}
@@ -73,7 +73,7 @@ def chosen_skirmish(options: dict[str, Any], preferences: "Preferences", *, is_e
 
 
 def _seat(text: str, preferences: "Preferences") -> dict[str, str]:
-    from epochal.client.host.setups.skirmish_settings import civilisation_names
+    from epochal.client.host.skirmish_settings import civilisation_names
     from epochal.data.names import NameLookup
 
     color, *pairs = (each.strip() for each in text.split(","))

@@ -14,7 +14,7 @@ from epochal.client.art.model import ArtSource
 from epochal.client.compositor import Stage
 from epochal.client.host.connections import LocalConnection
 from epochal.client.host.game import HostedGame
-from epochal.client.host.saving.saved_client_data import ClientSaveState
+from epochal.client.host.saved_client_data import ClientSaveState
 from epochal.client.render.context import headless_context, offscreen, picture
 from epochal.client.render.quality import HIGH, chosen_quality
 from epochal.client.session.game_session import GameSession

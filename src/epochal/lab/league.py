@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from epochal.client.host.setups.skirmish_settings import Skirmish, upgrades_up_to
+from epochal.client.host.skirmish_settings import Skirmish, upgrades_up_to
 from epochal.data.errors import GameError
 from epochal.data.load import load_rules
 from epochal.data.names import NameLookup

@@ -21,7 +21,7 @@ from epochal.client.host.messages import (
     PreviewPlacement,
     no_ids,
 )
-from epochal.client.host.saving.saved_client_data import ClientSaveState
+from epochal.client.host.saved_client_data import ClientSaveState
 from epochal.client.host.scenes.scene_builder import SceneBuilder
 from epochal.client.host.score_history import record_sample
 from epochal.match import saves

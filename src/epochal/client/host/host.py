@@ -8,17 +8,17 @@ from typing import Any
 
 from epochal.client.common.formatting import format_time
 from epochal.client.host import messages
+from epochal.client.host.battle_settings import HugeBattle
 from epochal.client.host.game import HostedGame, rejection_notification
 from epochal.client.host.messages import GameEnded, HostError, HostMessage, HostRequest, Notification
+from epochal.client.host.saved_client_data import ClientSaveState
 from epochal.client.host.saving.save_summary import scene_picture
-from epochal.client.host.saving.saved_client_data import ClientSaveState
 from epochal.client.host.saving.saves_folder import AUTOSAVE, unused_path
 from epochal.client.host.setups import skirmish
-from epochal.client.host.setups.battle_settings import HugeBattle
 from epochal.client.host.setups.first_game import open_first_game
 from epochal.client.host.setups.huge_battle import open_huge_battle
 from epochal.client.host.setups.map_preview import preview_map
-from epochal.client.host.setups.skirmish_settings import Skirmish
+from epochal.client.host.skirmish_settings import Skirmish
 from epochal.client.world.scene import Scene
 from epochal.data.errors import GameError
 from epochal.match import saves

@@ -8,8 +8,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.client.host.setups.battle_settings import HugeBattle
-from epochal.client.host.setups.skirmish_settings import Skirmish
+from epochal.client.host.battle_settings import HugeBattle
+from epochal.client.host.skirmish_settings import Skirmish
 from epochal.client.world.scene import Land, Scene
 from epochal.data.schema import GameRules
 from epochal.sim.state import Columns

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from epochal.client.host.saving.saves_folder import name_error, save_path
-from epochal.client.host.setups.skirmish_settings import NO_CIVILISATION, RANDOM_CIVILISATION, offered_rules
+from epochal.client.host.skirmish_settings import NO_CIVILISATION, RANDOM_CIVILISATION, offered_rules
 from epochal.client.preferences.user_file import Table, UserFile
 from epochal.data.errors import GameError
 from epochal.data.names import NameLookup

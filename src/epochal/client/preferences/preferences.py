@@ -7,7 +7,7 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from epochal.client.common.key_bindings import KeyBindings
-from epochal.client.host.setups.skirmish_settings import Skirmish
+from epochal.client.host.skirmish_settings import Skirmish
 from epochal.client.preferences.own_civilisations import OwnCivilisations
 from epochal.client.preferences.settings import Settings, parse_settings
 from epochal.client.preferences.user_file import Table, UserFile, valid_fields

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from epochal.client.host.setups.battle_settings import SHARE_MAX, TYPES_MAX, HugeBattle, offered_types
-from epochal.client.host.setups.skirmish_settings import offered_rules
+from epochal.client.host.battle_settings import SHARE_MAX, TYPES_MAX, HugeBattle, offered_types
+from epochal.client.host.skirmish_settings import offered_rules
 from epochal.client.hud.control_state import ControlState
 from epochal.client.hud.input import ControlEvent
 from epochal.client.screens.dialogs import Dialog, choice_state

@@ -10,7 +10,7 @@ from epochal.client.common.formatting import capitalise, format_time
 from epochal.client.host import messages
 from epochal.client.host.messages import HostRequest, Notification, NotificationKind
 from epochal.client.host.saving.saves_folder import AUTOSAVE, list_saves, save_path
-from epochal.client.host.setups.skirmish_settings import Skirmish
+from epochal.client.host.skirmish_settings import Skirmish
 from epochal.client.hud.control_state import ControlState
 from epochal.client.preferences.preferences import Preferences
 from epochal.client.screens import dialogs

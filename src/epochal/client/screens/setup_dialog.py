@@ -8,7 +8,7 @@ from PIL import Image
 
 from epochal.client.common.formatting import capitalise, display_name
 from epochal.client.host.messages import HostRequest, MapPreview, PreviewMap
-from epochal.client.host.setups.skirmish_settings import (
+from epochal.client.host.skirmish_settings import (
     LEVELS,
     PLAYER_NAMES,
     RANDOM_SEED_MAX,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -72,7 +73,8 @@ def starts_on_ring(
     ]
 
 
-def neighbours_on_ring(town: Cell, shape: GridShape, player_count: int) -> list[Cell]:
+@lru_cache(maxsize=64)
+def neighbours_on_ring(town: Cell, shape: GridShape, player_count: int) -> tuple[Cell, ...]:
     """The approximate positions of the other towns, given one of them; nearest first."""
     middle = middle_of(shape)
     down, across = town[0] - middle[0], town[1] - middle[1]
@@ -86,7 +88,7 @@ def neighbours_on_ring(town: Cell, shape: GridShape, player_count: int) -> list[
             (across * turn_cosine - down * turn_sine) // FULL,
         )
         cells.append(clamped((middle[0] + row, middle[1] + column), shape))
-    return cells
+    return tuple(cells)
 
 
 def tenths_from_towns(shape: GridShape, starts: Sequence[StartPosition]) -> Integers:

@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from epochal.client.host.setups.skirmish_settings import upgrades_up_to
+from epochal.client.host.skirmish_settings import upgrades_up_to
 from epochal.data.load import load_rules
 from epochal.match.definition import define_game
 from epochal.match.match import Match

@@ -5,7 +5,7 @@ import pytest
 from client_driver import ClientDriver
 
 from epochal.client.host.messages import LoadGame, SaveGame
-from epochal.client.host.saving.saved_client_data import ClientSaveState
+from epochal.client.host.saved_client_data import ClientSaveState
 from epochal.client.world.gates import GateShape
 from epochal.data.errors import GameError
 from epochal.match import saves

@@ -7,7 +7,7 @@ from games import start_match
 
 from epochal.cli import epochal
 from epochal.client.host.messages import LoadGame, LoadingProgress, SaveGame, SimulationReady, StartGame
-from epochal.client.host.setups.skirmish_settings import Seat, Skirmish, offered_rules
+from epochal.client.host.skirmish_settings import Seat, Skirmish, offered_rules
 from epochal.client.preferences.preferences import Preferences
 
 PLAYERS = {"blue": {"team": 1}, "green": {"team": 1}, "red": {}}

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from client_driver import ClientDriver
 
-from epochal.client.host.setups.battle_settings import SOLDIERS_MAX, SOLDIERS_MIN, HugeBattle
+from epochal.client.host.battle_settings import SOLDIERS_MAX, SOLDIERS_MIN, HugeBattle
 from epochal.client.host.setups.huge_battle import open_huge_battle
 from epochal.data.fields import LAST_EPOCH
 

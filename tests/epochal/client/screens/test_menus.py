@@ -12,7 +12,7 @@ from epochal.client.host.connections import ProcessConnection
 from epochal.client.host.host import GameHost
 from epochal.client.host.messages import GameOpened, HostError, LeaveGame, LoadGame, SceneReceived, SetSpeed, StartGame
 from epochal.client.host.setups.skirmish import open_skirmish
-from epochal.client.host.setups.skirmish_settings import LEAST_SIDE_TILES, Skirmish
+from epochal.client.host.skirmish_settings import LEAST_SIDE_TILES, Skirmish
 from epochal.client.hud.tables import load_forms
 from epochal.client.world.scene import Scene
 from epochal.match import saves

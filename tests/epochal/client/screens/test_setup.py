@@ -9,7 +9,7 @@ from epochal.cli import epochal
 from epochal.client import window
 from epochal.client.host.setups.map_preview import preview_map
 from epochal.client.host.setups.skirmish import open_skirmish
-from epochal.client.host.setups.skirmish_settings import Seat, Skirmish, offered_rules
+from epochal.client.host.skirmish_settings import Seat, Skirmish, offered_rules
 from epochal.client.preferences.preferences import Preferences
 from epochal.client.screens.civilisations.bonus_text import describe_bonus
 from epochal.client.world.player_colors import PALETTES

@@ -1,1 +1,1 @@
-"""What the client adds to a save, and where its saves are kept."""
+"""Where saves are kept, and what their list shows of each."""

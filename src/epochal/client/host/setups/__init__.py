@@ -1,1 +1,1 @@
-"""The kinds of game that the menu starts, and their settings."""
+"""Opens each kind of game that the menu starts."""

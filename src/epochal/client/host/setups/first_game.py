@@ -3,7 +3,7 @@
 from typing import Any
 
 from epochal.client.host.game import GUIDED_TAG, HostedGame
-from epochal.client.host.saving.saved_client_data import ClientSaveState
+from epochal.client.host.saved_client_data import ClientSaveState
 from epochal.data.load import load_rules
 from epochal.match.definition import define_game
 from epochal.match.match import Match

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from math import ceil, isqrt
 from typing import Any, NamedTuple
 
-from epochal.client.host.setups.battle_settings import HugeBattle
-from epochal.client.host.setups.skirmish_settings import PLAYER_NAMES, SIDE_TILES_MAX
+from epochal.client.host.battle_settings import HugeBattle
+from epochal.client.host.skirmish_settings import PLAYER_NAMES, SIDE_TILES_MAX
 from epochal.data.load import load_rules
 from epochal.data.schema import GameRules
 from epochal.match.definition import GameDefinition, ScheduledCommand, define_game

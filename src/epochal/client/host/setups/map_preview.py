@@ -6,7 +6,7 @@ import numpy as np
 
 from epochal.client.host.messages import MapPreview
 from epochal.client.host.setups.skirmish import open_skirmish
-from epochal.client.host.setups.skirmish_settings import Skirmish
+from epochal.client.host.skirmish_settings import Skirmish
 from epochal.client.world.map_picture import ground_colors, map_picture, site_colors
 from epochal.client.world.player_colors import PALETTES
 from epochal.client.world.scene import Land

@@ -2,7 +2,7 @@
 
 import random
 
-from epochal.client.host.setups.skirmish_settings import (
+from epochal.client.host.skirmish_settings import (
     NO_CIVILISATION,
     PLAYER_NAMES,
     RANDOM_CIVILISATION,

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from epochal.client.host.setups.skirmish_settings import offered_rules
+from epochal.client.host.skirmish_settings import offered_rules
 from epochal.client.hud import theme
 from epochal.client.hud.control_state import ControlState, ListItems
 from epochal.client.hud.input import ControlEvent

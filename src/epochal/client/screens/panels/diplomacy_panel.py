@@ -2,7 +2,7 @@
 
 from epochal.client.common.formatting import format_amount, format_time
 from epochal.client.host.messages import PlayerStanding
-from epochal.client.host.setups.skirmish_settings import NO_CIVILISATION
+from epochal.client.host.skirmish_settings import NO_CIVILISATION
 from epochal.client.hud import theme
 from epochal.client.hud.control_state import ControlState
 from epochal.client.hud.input import ControlEvent

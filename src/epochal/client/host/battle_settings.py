@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
-from epochal.client.host.setups.skirmish_settings import Epoch, offered_rules, upgrades_up_to
+from epochal.client.host.skirmish_settings import Epoch, offered_rules, upgrades_up_to
 
 SOLDIERS_MIN, SOLDIERS_MAX = 100, 100_000
 TYPES_MAX, SHARE_MAX = 8, 10
