@@ -25,7 +25,7 @@ class Block:
     @property
     def file(self):
         """The name in a first line such as `# old.py`, or for JSON in an introduction that ends "as `duel.json`:"."""
-        named = re.match(r"# ([\w/-]+\.\w+)\n", self.text) or re.search(r"as `([\w-]+\.json)`:$", self.introduction)
+        named = re.match(r"# ([\w/-]+\.\w+)\n", self.text) or re.search(r"as `([\w/-]+\.json)`:$", self.introduction)
         return named and named[1]
 
     @property

@@ -24,19 +24,22 @@ EMPIRE_EARTH = tuple(
     f"docs/case-studies/empire-earth-{topic}.md" for topic in ("formats", "models", "rules", "scripts")
 )
 """These go on from the first one's export, so they share a folder."""
+GAME_TUTORIAL = "docs/lastro/tutorial-game.md"
 IN_THE_READERS_REPOSITORY = (
     "docs/lastro/tutorial.md",
+    GAME_TUTORIAL,
     "docs/lastro/concepts/memory.md",
     "docs/lastro/how-to/memory-import.md",
 )
-SHOWS_OUTPUT = ("examples/ledger/README.md", "examples/shop/README.md")
-"""Each `text` block of these must have been printed."""
+SHOWS_OUTPUT = ("examples/ledger/README.md", "examples/shop/README.md", GAME_TUTORIAL)
+"""Each `text` block of these must have been printed, unless it says what to install."""
 NEEDED = {
     "examples/courier": "cc",
     "billing": "cobc",
     "ledger": "cobc",
     "perl": "perl",
     "/usr/games/7kaa": "/usr/games/7kaa",
+    "/usr/games/xinv3d": "/usr/games/xinv3d",
 }
 """The program without which a page that names this is skipped."""
 
@@ -49,6 +52,7 @@ class Reader:
         self.environment = os.environ | {
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
             "LASTRO_CACHE": str(folder.parent / "cache"),
+            "LASTRO_LIVE": str(folder.parent / "live"),
             "GIT_CONFIG_GLOBAL": os.devnull,
             **{f"GIT_{role}_{part}": "a@b.invalid" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")},
         }
@@ -119,7 +123,7 @@ def follow(page, reader, done_before):
             reader.save(block.file, block.text)
         elif is_program(block):
             reader.run([sys.executable, "-c", block.text])
-        elif block.language == "text" and page in SHOWS_OUTPUT:
+        elif block.language == "text" and page in SHOWS_OUTPUT and not block.text.startswith("sudo "):
             assert block.text.strip() in reader.printed
         elif block.language == "sh":
             for line in block.lines:
@@ -142,8 +146,12 @@ def test_the_examples_run(pages, tmp_path, need):
     (tmp_path / "reader").mkdir()
     reader = Reader(tmp_path / "reader")
     bring_what_the_reader_has(pages[0], reader)
-    for count, page in enumerate(pages):
-        follow(page, reader, [simple_commands(line) for earlier in pages[:count] for line in commands(earlier)])
+    try:
+        for count, page in enumerate(pages):
+            follow(page, reader, [simple_commands(line) for earlier in pages[:count] for line in commands(earlier)])
+    finally:
+        if list(tmp_path.glob("live/*/daemon.json")):
+            reader.type("lastro live stop")
 
 
 @pytest.mark.parametrize("page", NOT_RUN)
