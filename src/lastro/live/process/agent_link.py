@@ -72,8 +72,10 @@ def call_with_timeout(limit_s: float, work: Callable[[], Any]) -> Any:
 class AgentLink:
     """Injects the agent into a process, sends it requests, and runs the listeners of its hooks."""
 
-    def __init__(self, pid: int, timeout_s: float, interrupt: threading.Event) -> None:
+    def __init__(self, pid: int, timeout_s: float, interrupt: threading.Event, *, handles_faults: bool = True) -> None:
+        """Without `handles_faults`, Frida leaves the program's signal handlers alone, and cannot watch writes."""
         self.timeout_s = timeout_s
+        self.handles_faults = handles_faults
         self.ended: str | None = None
         """Why the program cannot be driven any more."""
         self.ticks_run = 0
@@ -150,7 +152,9 @@ class AgentLink:
         return self._interrupt.is_set() or self._hook_failure is not None
 
     def _attach(self, pid: int) -> None:
-        self._session = self._manager.get_local_device().attach(pid)
+        self._session = self._manager.get_local_device().attach(
+            pid, **({} if self.handles_faults else {"exceptor": "off"})
+        )
         self._session.on("detached", self._on_detached)
         folder = resources.files(__package__) / "agent"
         self._script = self._session.create_script(

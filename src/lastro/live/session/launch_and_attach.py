@@ -74,13 +74,18 @@ def attach(profile: Profile | Path | str, pid: int, *, interrupt: threading.Even
     """Pause a program that is already running. It runs on when the session is closed."""
     profile = find_profile(profile)
     build = identify(profile, executable_of(pid))
+    # Before the agent adds its own.
+    threads = [thread.id for thread in psutil.Process(pid).threads()]
     with ExitStack() as resources:
-        session = _connect(profile, build, pid, profile.settings, resources, interrupt)
+        # Wine raises exceptions through signals, and one that passed through Frida's handler as it left would crash.
+        session = _connect(
+            profile, build, pid, profile.settings, resources, interrupt, handles_faults=not needs_wine(build)
+        )
         session.environment = os.environ
         with suppress(psutil.Error):
             session.environment = psutil.Process(pid).environ()
         patched = [address for addresses in session.clock_addresses.values() for address in addresses]
-        with threads_stopped(session.link.agent_request("threads"), patched):
+        with threads_stopped(threads, patched):
             _pause_at_ticks(session, is_loading=False)
         _wait_until_ready(session)
         session.resources = resources.pop_all()
@@ -148,6 +153,8 @@ def _connect(
     settings: Mapping[str, Any],
     resources: ExitStack,
     interrupt: threading.Event | None,
+    *,
+    handles_faults: bool = True,
 ) -> Session:
     if build.image.pointer_bytes != profile.pointer_bytes:
         raise BadInputError(
@@ -159,7 +166,7 @@ def _connect(
         raise EngineError(f"process {pid} is being driven already; `lastro live status` says by whom")
     resources.callback(lock.release)
     resources.callback(partial(_remove, lock_file))
-    link = AgentLink(pid, profile.clock.timeout_s, interrupt or threading.Event())
+    link = AgentLink(pid, profile.clock.timeout_s, interrupt or threading.Event(), handles_faults=handles_faults)
     resources.callback(link.close)
     return Session(profile, build, pid, link, _load_address(build, pid, link) - build.image.base, settings)
 

@@ -1,6 +1,7 @@
 """From a program with no profile to proved commands and events."""
 
 import json
+import os
 import shutil
 import subprocess
 from contextlib import chdir
@@ -11,11 +12,13 @@ from live_workspace import ExampleGameWorkspace
 
 from lastro.cli.binary import binary
 from lastro.core.errors import BadInputError
+from lastro.core.processes.child import Child
 from lastro.lab import run_scenario
-from lastro.live import launch
+from lastro.live import attach, launch
 from lastro.live.analysis.frame_imports import suggest_clock
 from lastro.live.engine.description import ProfileEngine
 from lastro.live.profile.loader import find_profile
+from lastro.live.screenshots.displays import virtual_display
 
 TO_PLAY = """["step(20)", "key('enter')", "step(5)"]"""
 ADDED = f"""
@@ -169,6 +172,17 @@ def test_a_second_start_finds_the_profile_and_the_seed_alone_decides_the_run(pre
     with launch("gun-game", settings={"seed": 1}) as session:
         assert session.evaluate("luck") != seen == prepared.live("scan", "luck")["value"]
     assert again["profile"] == "gun-game"
+
+
+def test_it_runs_on_after_being_attached_to_while_it_waits_for_input(prepared):
+    with virtual_display((400, 300)) as display, Child([prepared.program], env=os.environ | display) as child:
+        for key in ("a", "b", "enter", "right"):
+            with attach("gun-game", child.pid) as session:
+                session.step(25)
+                session.key(key)
+                session.step(5)
+                x = session.evaluate("gun.x")
+        assert x > 100 and child.poll() is None
 
 
 def test_keys_and_calls_are_proved_but_not_what_lastro_does_itself(prepared):

@@ -11,6 +11,7 @@ let wasAnsweredInTick = false;
 let idleTurns = 0;
 let idleSinceMs = 0;
 let waitingSinceMs = null;
+let waitTimer = null;
 
 function beginStep(request) {
   // The tick in which the last step gave up may have ended since. It counts for this step, whichever came first.
@@ -76,6 +77,7 @@ Object.assign(onAgentThread, {
       if (passes || !is_loading) onIdle();
     }
     function onEnter() {
+      waitingSinceMs = null;
       if (!isNewFrame) return onTurn();
       isNewFrame = !after.length;
       this.isDue = onTick(hold === "answer");
@@ -83,15 +85,24 @@ Object.assign(onAgentThread, {
     function onLeave(result) {
       if (!isReleased) result.replace(ptr(this.isDue ? 1 : 0));
     }
-    for (const address of hooks) intercept(address, hold === "answer" ? { onEnter, onLeave } : { onEnter });
-    for (const address of after) intercept(address, { onEnter: () => void (isNewFrame = true) });
+    function onOutput() {
+      isNewFrame = true;
+      waitingSinceMs = null;
+    }
+    function onWait() {
+      waitingSinceMs = Date.now();
+    }
+    // With an object, Frida hooks the return too. A program that outlives the agent would return from a wait to nothing.
+    const mayOutlive = waits.length && !is_loading;
+    const entry = mayOutlive ? onEnter : { onEnter };
+    for (const address of hooks) intercept(address, hold === "answer" ? { onEnter, onLeave } : entry);
+    for (const address of after) intercept(address, onOutput);
     for (const address of idle) intercept(address, { onEnter: onTurn });
     for (const address of waits)
-      intercept(address, {
-        onEnter: () => void (waitingSinceMs = Date.now()),
-        onLeave: () => void (waitingSinceMs = null),
-      });
-    if (waits.length) setInterval(serveWhileWaiting, WAIT_POLL_MS);
+      intercept(address, mayOutlive ? onWait : { onEnter: onWait, onLeave: () => void (waitingSinceMs = null) });
+    // A program that is attached to may be in a wait already.
+    if (!is_loading) waitingSinceMs = Date.now();
+    if (waits.length) waitTimer = setInterval(serveWhileWaiting, WAIT_POLL_MS);
     return [null];
   },
   progress: () => [passes],

@@ -14,7 +14,7 @@ function countCalls(address) {
     if ((counter.count += 1) === CALLS_MAX) counter.listener.detach();
   }
   try {
-    counter.listener = intercept(address, { onEnter });
+    counter.listener = intercept(address, onEnter);
   } catch {
     counter.count = null; // It is too short for a hook, or has one that cannot be shared.
   }

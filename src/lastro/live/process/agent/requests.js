@@ -80,7 +80,6 @@ const onProgramThread = {
 
 const onAgentThread = {
   describe: () => [{ pointer_bytes: Process.pointerSize, base: Process.mainModule.base }],
-  threads: () => [Process.enumerateThreads().map((thread) => thread.id)],
 };
 
 function reply(request, work) {
@@ -123,6 +122,13 @@ function serve(stopId, mayLeave) {
   return null;
 }
 
+function release() {
+  isReleased = true;
+  clearInterval(waitTimer);
+  removeWatchpoints();
+  removeHooks();
+}
+
 function receive(request, data) {
   recv(receive);
   if (request.op in onAgentThread) reply(request, onAgentThread[request.op]);
@@ -131,8 +137,4 @@ function receive(request, data) {
 
 recv(receive);
 // Frida calls this however the link ends, even if Lastro is killed.
-rpc.exports.dispose = () => {
-  isReleased = true;
-  removeWatchpoints();
-  removeHooks();
-};
+rpc.exports.dispose = release;
