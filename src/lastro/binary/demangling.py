@@ -1,6 +1,10 @@
 """Demangles the symbols of Visual C++ and of the Itanium ABI (GCC and Clang)."""
 
 import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from demangle import Signature
 
 NAME_LENGTH_MAX = 4096
 _TYPE_KEYWORD = re.compile(r"\b(?:class|struct|union|enum) ")
@@ -23,3 +27,20 @@ def class_name(mangled: str) -> str:
     # GCC puts a star before the name of a type that is local to one source file.
     symbol = "_ZTS" + mangled.removeprefix("*")
     return mangled if (name := demangled(symbol)) == symbol else name.removeprefix("typeinfo name for ")
+
+
+def mangled_signature(name: str) -> "Signature | None":
+    """The parts of a mangled name, or None if it is not one."""
+    if demangled(name) == name:
+        return None
+    import demangle
+
+    try:
+        return demangle.signature(name)
+    except demangle.DemanglingError:
+        return None
+
+
+def qualified_name(name: str) -> str:
+    """A symbol as code would spell it: `Stream::write`, without types."""
+    return parts.qualified_name if (parts := mangled_signature(name)) else name

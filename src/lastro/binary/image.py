@@ -18,6 +18,7 @@ class Section:
     data: bytes
     """The bytes from the file. An ELF file's relocations are applied, so that its pointers can be read."""
     is_code: bool
+    is_writable: bool = True
 
     @property
     def end(self) -> int:
@@ -43,6 +44,8 @@ class Image:
     """The start and end of each function that the file's unwind tables list. A 32-bit PE has none."""
     warnings: list[str] = field(default_factory=list)
     """Reasons why results may be incomplete, such as a packed or truncated file."""
+    got: int = 0
+    """In a 32-bit ELF file, the global offset table, from which position-independent code addresses its data."""
 
     def __post_init__(self) -> None:
         self._starts = [section.address for section in self.sections]

@@ -12,6 +12,7 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from lastro.binary.cache import Database
+from lastro.binary.code.switches import SwitchTable
 from lastro.binary.image import Image, Section
 from lastro.binary.structure import Base, Class, Slot, Vtable
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 # A column needs its type for SQLite to use its index in a join.
 IMAGE_SCHEMA = """
 CREATE TABLE image (json);
-CREATE TABLE sections (name, address, size, is_code, data);
+CREATE TABLE sections (name, address, size, is_code, is_writable, data);
 """
 STRUCTURE_SCHEMA = """
 CREATE TABLE classes (address INTEGER PRIMARY KEY, name, mangled, bases);
@@ -35,6 +36,7 @@ CODE_SCHEMA = """
 CREATE TABLE functions (start INTEGER PRIMARY KEY, end, thunk_to INTEGER);
 CREATE TABLE refs (target INTEGER, source, access, form, width_bytes, stride_bytes);
 CREATE TABLE strings (address INTEGER PRIMARY KEY, size_bytes, encoding, text, folded);
+CREATE TABLE switches (jump INTEGER PRIMARY KEY, address, entry_bytes, cases, index_table, index_count);
 CREATE TABLE installs (vtable INTEGER, function INTEGER, address, is_seen_stored);
 """
 VTABLE_HEAD_POINTERS = 2
@@ -51,7 +53,9 @@ def _insert_image(database: Database, image: Image) -> None:
     database.executescript(IMAGE_SCHEMA)
     fields = {name: value for name, value in vars(replace(image, sections=[])).items() if not name.startswith("_")}
     _insert(database, "image", [(json.dumps(fields),)])
-    _insert(database, "sections", ((s.name, s.address, s.size, s.is_code, s.data) for s in image.sections))
+    _insert(
+        database, "sections", ((s.name, s.address, s.size, s.is_code, s.is_writable, s.data) for s in image.sections)
+    )
 
 
 def store_structure(database: Database, data: bytes) -> None:
@@ -82,9 +86,12 @@ def read_image(database: Database, *, without_bytes: bool = False) -> Image:
     """Reads the image back. `without_bytes` fills its sections with zeros, which is much quicker."""
     fields = json.loads(database.execute("SELECT json FROM image").fetchone()[0])
     rows = database.execute(
-        f"SELECT name, address, size, is_code, {'length(data)' if without_bytes else 'data'} FROM sections"
+        f"SELECT name, address, size, is_code, is_writable, {'length(data)' if without_bytes else 'data'} FROM sections"
     )
-    sections = [Section(name, address, size, bytes(data), bool(is_code)) for name, address, size, is_code, data in rows]
+    sections = [
+        Section(name, address, size, bytes(data), bool(is_code), bool(is_writable))
+        for name, address, size, is_code, is_writable, data in rows
+    ]
     by_address = {name: {int(key): value for key, value in fields[name].items()} for name in ("imports", "exports")}
     return Image(
         **fields | by_address | {"sections": sections, "unwind_ranges": [*map(tuple, fields["unwind_ranges"])]}
@@ -101,6 +108,14 @@ def read_class(database: Database, address: int) -> Class:
     return Class(row["name"], row["mangled"], address, [Base(**each) for each in json.loads(row["bases"])], vtables)
 
 
+def read_switch(database: Database, jump: int) -> SwitchTable | None:
+    row = database.execute("SELECT * FROM switches WHERE jump = ?", (jump,)).fetchone()
+    if row is None:
+        return None
+    cases = tuple(json.loads(row["cases"]))
+    return SwitchTable(row["address"], row["entry_bytes"], len(cases), cases, (row["index_table"], row["index_count"]))
+
+
 def store_code(database: Database, image: Image, structure: Database) -> None:
     from lastro.binary.code.index import index_code
     from lastro.binary.code.strings import find_strings
@@ -112,10 +127,19 @@ def store_code(database: Database, image: Image, structure: Database) -> None:
     _insert(database, "functions", ((start, end, index.thunks.get(start)) for start, end in index.functions))
     _insert(database, "refs", sorted(index.references))
     _insert(database, "strings", ((*each, each.text.casefold()) for each in strings))
+    _insert(
+        database,
+        "switches",
+        (
+            (jump, each.address, each.entry_bytes, json.dumps(each.cases), *each.indexes)
+            for jump, each in index.switches.items()
+        ),
+    )
     vtables = {row[0] for row in structure.execute("SELECT address FROM vtables")}
     _insert(database, "installs", _vtable_store_rows(image, index, vtables))
     for table, column in (
         ("refs", "target"),
+        ("refs", "source"),
         ("functions", "thunk_to"),
         ("installs", "vtable"),
         ("installs", "function"),

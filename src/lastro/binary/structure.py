@@ -6,8 +6,8 @@ from typing import Literal
 SlotKind = Literal["new", "inherited", "overridden", "pure"]
 Access = Literal["read", "write", "read_write", "address", "call", "jump", "pointer"]
 """`address` takes the address without following it, and `pointer` is one that lies in data."""
-Form = Literal["absolute", "indexed", "relative", "immediate", "branch", "data"]
-"""`relative` is to the instruction pointer."""
+Form = Literal["absolute", "indexed", "relative", "immediate", "branch", "register", "data"]
+"""`relative` is to the instruction pointer. `register` calls an import whose address was loaded earlier."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from lastro.core.names import nearest, quote
 
 QUOTED_CHARACTERS_MAX = 60
 DEMANGLED_NAME_CHARACTERS_MIN = 4
+THUNK_CHAIN_MAX = 8
 _SLOTS_POINTING_TO = """
 SELECT classes.name AS class, vtables.address AS vtable, vtables.offset, vtables.base, number AS slot, kind, function
 FROM slots JOIN vtables ON vtables.address = slots.vtable JOIN classes ON classes.address = vtables.class
@@ -56,6 +57,36 @@ class Symbols:
         )
         SELECT start FROM ways WHERE start != ?"""
         return [row[0] for row in self._binary.code.execute(query, (function, function))]
+
+    def final_target(self, address: int) -> int:
+        """Where a chain of thunks ends: at a function, or at the slot of an import from another file."""
+        for _ in range(THUNK_CHAIN_MAX):
+            row = self._binary.code.execute("SELECT thunk_to FROM functions WHERE start = ?", (address,)).fetchone()
+            if (onward := self.own_export(address) or (row and row[0])) is None:
+                break
+            address = onward
+        return address
+
+    def own_export(self, slot: int) -> int | None:
+        """The function that a slot leads to, since an ELF library calls its own exports as it calls imports."""
+        return self._own_exports.get(slot)
+
+    @cached_property
+    def _own_exports(self) -> dict[int, int]:
+        image = self._binary.outline
+        if image.format != "elf":
+            return {}
+        exported = {name: at for at, names in image.exports.items() if image.is_code(at) for name in names}
+        return {slot: exported[name] for slot, name in image.imports.items() if name in exported}
+
+    def ways_to(self, target: int) -> list[int]:
+        """Every address through which code reaches a function or import: itself, its slots, and their thunks."""
+        imports = self._binary.outline.imports
+        slots = [
+            slot for slot, name in imports.items() if name == imports.get(target) or self.own_export(slot) == target
+        ]
+        ends = dict.fromkeys([target, *slots])
+        return [*ends, *(thunk for each in ends for thunk in self.thunks_to(each))]
 
     def slots_pointing_to(self, function: int) -> list[Row]:
         """Every slot that points to the function or to a thunk of it. Those that only inherit it come last."""
@@ -237,4 +268,6 @@ def _imports_and_exports_named(binary: Binary, name: str) -> Iterator[int]:
         linked = [each for each in linked if plain in each[1]]
     pattern = re.compile(rf"(?:^|[ *&]){re.escape(name)}(?:\(|$)")
     is_long_enough = len(name) >= DEMANGLED_NAME_CHARACTERS_MIN
-    return (address for address, each in linked if each == name or (is_long_enough and pattern.search(demangled(each))))
+    # One name may have several slots, and in an ELF library its own code too, which comes last and is the one meant.
+    matches = {each: at for at, each in linked if each == name or (is_long_enough and pattern.search(demangled(each)))}
+    return iter(matches.values())

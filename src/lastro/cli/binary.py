@@ -49,7 +49,7 @@ def binary() -> None:
     """
 
 
-def _query(page_size: int | None) -> Callable[[Callable[..., QueryResult]], click.Command]:
+def _query(page_size: int | None, name: str | None = None) -> Callable[[Callable[..., QueryResult]], click.Command]:
     """Makes a command of a function that takes the binary, a page if there is a `page_size`, and its own arguments."""
 
     def register(query: Callable[..., QueryResult]) -> click.Command:
@@ -79,17 +79,17 @@ def _query(page_size: int | None) -> Callable[[Callable[..., QueryResult]], clic
             run = click.option("--limit", type=COUNT, metavar="N", help=limit_help)(run)
             run = click.option("--skip", type=COUNT, default=0, metavar="N", help="How many items to skip first.")(run)
         run = click.option("--sha256", metavar="HASH", help="Refuse the file unless its SHA-256 starts with this.")(run)
-        return binary.command()(click.argument("file", type=PATH, help="The executable or library.")(json_option(run)))
+        return binary.command(name)(
+            click.argument("file", type=PATH, help="The executable or library.")(json_option(run))
+        )
 
     return register
 
 
-def _offer_paged(action: str, **settings: Any) -> Offer:
+def _offer_paged(action: str, items: int = TOOL_PAGE_ITEMS, **settings: Any) -> Offer:
     """With --json a list is whole by default, which is too much for an agent."""
-    limit_help = f"{_LIMIT_HELP} Default: {TOOL_PAGE_ITEMS}."
-    return Offer(
-        catalogue.BINARY, action, defaults={"limit": TOOL_PAGE_ITEMS}, descriptions={"limit": limit_help}, **settings
-    )
+    limit_help = f"{_LIMIT_HELP} Default: {items}."
+    return Offer(catalogue.BINARY, action, defaults={"limit": items}, descriptions={"limit": limit_help}, **settings)
 
 
 def _print_result(opened: Binary, answer: QueryResult, paging: list[str], *, as_json: bool) -> int:
@@ -194,6 +194,78 @@ def disasm(opened: Binary, page: ResultPage, address: str) -> QueryResult:
     from lastro.binary.symbols import resolve
 
     return disasm(opened, page, resolve(opened, address))
+
+
+@_offer_paged("decompile", items=400)
+@_query(400)
+@address_argument
+def decompile(opened: Binary, page: ResultPage, address: str) -> QueryResult:
+    """Show a function as pseudo-C.
+
+    It has your names and types, and imports, strings and constants. This needs the package flatline, and says how to
+    install it.
+    """
+    from lastro.binary.queries.decompile import decompile
+    from lastro.binary.symbols import resolve
+
+    return decompile(opened, page, resolve(opened, address))
+
+
+@_offer_paged("functions")
+@_query(100)
+@click.argument("pattern", required=False, help="Part of a name, or a whole name with * and ?.")
+@click.option("--imports", is_flag=True, help="Only the imports.")
+@click.option(
+    "--sort", type=click.Choice(("address", "size", "callers"), case_sensitive=False), help="Default: by address."
+)
+def functions(opened: Binary, page: ResultPage, pattern: str | None, imports: bool, sort: str | None) -> QueryResult:
+    """List the functions and imports."""
+    from lastro.binary.queries.functions import list_functions
+
+    return list_functions(opened, page, pattern, sort, only_imports=imports)
+
+
+@_offer_paged("calls")
+@_query(100)
+@address_argument
+@click.option("--only", type=click.Choice(("callers", "callees"), case_sensitive=False), help="List only these.")
+def calls(opened: Binary, page: ResultPage, address: str, only: str | None) -> QueryResult:
+    """List a function's or import's callers and callees.
+
+    Calls through thunks, the PLT and the import table count as calls of the function that they lead to.
+    """
+    from lastro.binary.queries.calls import calls
+    from lastro.binary.symbols import resolve
+
+    return calls(opened, page, resolve(opened, address), only)
+
+
+@_offer_paged("bytes")
+@_query(64, "bytes")
+@address_argument
+@click.option("--type", "kind", metavar="TYPE", help="Such as f32, ptr[8], Player or text. Default: as declared.")
+@click.option("--count", type=click.IntRange(1, 2**31), metavar="N", help="How many values, or else bytes.")
+def show_bytes(opened: Binary, page: ResultPage, address: str, kind: str | None, count: int | None) -> QueryResult:
+    """Show the bytes or typed values at an address."""
+    from lastro.binary.queries.values import show_values
+
+    return show_values(opened, page, address, kind, count)
+
+
+@_offer_paged("search")
+@_query(40)
+@click.argument(
+    "value", type=NUMBER_OR_TEXT, help="A number, or bytes in hexadecimal with ?? for any, as in '8b ?? 08'."
+)
+@click.option("--type", "kind", metavar="TYPE", help="Such as i16, f32, bytes or text. Default: by the value's form.")
+def search(opened: Binary, page: ResultPage, value: str, kind: str | None) -> QueryResult:
+    """Find a constant or bytes in code and data."""
+    from lastro.binary.queries.search import search
+
+    return search(opened, page, value, kind)
+
+
+search.context_settings["ignore_unknown_options"] = True  # So that a negative number is a value.
 
 
 @_offer_paged("messages")

@@ -1,6 +1,7 @@
 """Builds the index of an image's code: its functions, thunks and cross-references."""
 
 import gc
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,9 +12,12 @@ from lastro.binary.code.limits import check_limit
 from lastro.binary.code.pointers import find_pointers
 from lastro.binary.code.references import CrossReference
 from lastro.binary.code.scan import ByteRole, CodeScan
+from lastro.binary.code.switches import SwitchTable
 from lastro.binary.image import Image
 
 __all__ = ["CodeIndex", "CrossReference", "index_code"]
+_PLT_ENTRY = re.compile(rb"(\xf3\x0f\x1e[\xfa\xfb])?\xf2?\xff[\x25\xa3]")
+_PLT_ALIGNMENT = 8
 
 
 @dataclass(frozen=True)
@@ -26,11 +30,14 @@ class CodeIndex:
     """Maps each function that only jumps, perhaps after adjusting `this`, to its target function or import slot."""
     references: list[CrossReference]
     """Sorted by target, then by source."""
+    switches: dict[int, SwitchTable]
+    """By the address of the jump."""
 
 
 def index_code(image: Image, known_functions: Iterable[int] = ()) -> CodeIndex:
     check_limit("bytes of code", sum(len(each.data) for each in image.sections if each.is_code))
     stated = {image.entry, *known_functions, *(start for start, _ in image.unwind_ranges), *image.exports}
+    stated.update(_plt_entries(image))
     known_starts = sorted(filter(image.is_code, stated))
     with _gc_disabled():
         scan = CodeScan(image, known_starts)
@@ -41,7 +48,15 @@ def index_code(image: Image, known_functions: Iterable[int] = ()) -> CodeIndex:
         functions = find_functions(scan, known_starts, references)
         references += _jumps_out(scan, functions)
         references.sort()
-        return CodeIndex(functions, find_thunks(image, functions, references), references)
+        return CodeIndex(functions, find_thunks(image, functions, references), references, scan.switches)
+
+
+def _plt_entries(image: Image) -> Iterator[int]:
+    """The unwind tables list a whole PLT as one function, and an entry that is only jumped to would stay part of it."""
+    for section in image.sections:
+        if section.name.startswith(".plt"):
+            offsets = range(0, len(section.data), _PLT_ALIGNMENT)
+            yield from (section.address + each for each in offsets if _PLT_ENTRY.match(section.data, each))
 
 
 def _jumps_out(scan: CodeScan, functions: list[tuple[int, int]]) -> Iterator[CrossReference]:

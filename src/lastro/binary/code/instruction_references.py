@@ -20,6 +20,8 @@ def references_of(tracker: RegisterTracker, step: Step) -> Iterator[CrossReferen
         form: Form = "relative" if written.is_relative else "indexed" if written.terms else "absolute"
         stride_bytes = abs(location.stride) if abs(location.stride) > 1 else 0
         yield CrossReference(location.offset, address, instruction.access, form, width_bytes, stride_bytes)
+    if slot := tracker.import_called(instruction):
+        yield CrossReference(slot, address, "call" if instruction.flow == "call" else "jump", "register")
     number = instruction.immediate
     if number is not None and tracker.is_address(number) and image.section_at(number):
         # `imul eax, ecx, 24` and then `add eax, table` takes the address of a record.

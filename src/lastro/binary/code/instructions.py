@@ -85,6 +85,13 @@ def _alternatives(pattern: str) -> re.Pattern[str]:
 UNDECODED = ".byte"
 UNKNOWN = "unknown"
 """A pseudo-register in a `LinearExpression`, for a number that is read from memory."""
+NUMBERS = {
+    family: number
+    for number, family in enumerate(
+        ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"]
+    )
+}
+"""The number by which an instruction encodes each family of registers."""
 _REGISTERS = _registers()
 _WIDTHS = {"byte": 1, "word": 2, "dword": 4, "qword": 8, "tbyte": 10, "xword": 10}
 _WIDTHS |= {"xmmword": 16, "ymmword": 32, "zmmword": 64}

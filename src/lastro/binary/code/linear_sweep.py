@@ -189,6 +189,7 @@ class LinearSweep:
         self.switches[jump] = self._tables[table.address] = table
         if byte_table is not None and (indexes := read_byte_table(self.image, byte_table, table, values)).entries:
             self._tables[byte_table] = indexes
+            self.switches[jump] = table._replace(indexes=(byte_table, indexes.entries))
         for case in set(table.cases):
             self._note_destination(jump, case, is_call=False)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lastro.binary.code.instruction_references import references_of
+from lastro.binary.code.instructions import InstructionInfo
 from lastro.binary.code.linear_sweep import InstructionRun, LinearSweep, SkippedBytes, clip
 from lastro.binary.code.object_tracking import ObjectTracker, VirtualCall
 from lastro.binary.code.switches import SwitchTable
@@ -22,6 +23,7 @@ class ListingLine(NamedTuple):
     targets: tuple[int, ...] = ()
     """The addresses in the image that the line refers to, directly or through a tracked register."""
     virtual_call: VirtualCall | None = None
+    instruction: InstructionInfo | None = None
 
 
 def disassemble(image: Image, start: int, end: int) -> list[ListingLine]:
@@ -36,7 +38,9 @@ def disassemble(image: Image, start: int, end: int) -> list[ListingLine]:
                 targets = tuple(dict.fromkeys(each.target for each in references_of(tracker, step)))
                 call = tracker.virtual_call(instruction, after)
                 lines.append(
-                    ListingLine(address, image.read(address, after - address), instruction.text, targets, call)
+                    ListingLine(
+                        address, image.read(address, after - address), instruction.text, targets, call, instruction
+                    )
                 )
         elif isinstance(piece, SwitchTable) and piece.cases:
             lines += _case_lines(image, piece)

@@ -9,13 +9,21 @@ from collections.abc import Hashable
 from itertools import count
 from typing import NamedTuple
 
-from lastro.binary.code.instructions import UNKNOWN, InstructionInfo, LinearExpression
+from lastro.binary.code.instructions import NUMBERS, UNKNOWN, InstructionInfo, LinearExpression, RegisterOperand
 from lastro.binary.image import Image
 
 IMAGE = "image"
 """The origin of an address in the image, whose offset is that address."""
+IMPORT = "import"
+"""The origin of an imported function's address, whose offset is the slot that it was loaded from."""
+_GOT_DISTANCE_MIN = 0x1000
 _FACTOR_MAX = 1 << 24
 _PATHS_MAX = 1 << 16
+CALL_TO_NEXT = b"\xe8\0\0\0\0"
+_OWN_ADDRESS_HELPERS = {
+    bytes([0x8B, 8 * number + 4, 0x24, 0xC3]): family for family, number in NUMBERS.items() if number < 8
+}
+"""`mov REGISTER, [esp]; ret`"""
 
 
 class SymbolicValue(NamedTuple):
@@ -31,6 +39,13 @@ class SymbolicValue(NamedTuple):
 State = dict[Hashable, SymbolicValue]
 
 
+def own_address_register(image: Image, call: InstructionInfo, next_address: int) -> str | None:
+    """The register that a call of `__x86.get_pc_thunk` sets to the address after the call."""
+    if not image.got or call.destination in (None, next_address):
+        return None
+    return _OWN_ADDRESS_HELPERS.get(image.read(call.destination or 0, 4))
+
+
 class RegisterTracker:
     """The symbolic value of each register, updated one instruction at a time."""
 
@@ -40,6 +55,8 @@ class RegisterTracker:
         self.pending_states: dict[int, State] = {}
         """The register state at each forward jump, by its destination."""
         self._ids = count(1)
+        self._got_registers: State = {"bx": SymbolicValue(IMAGE, image.got)} if image.got else {}
+        """What code that no forward jump reaches is assumed to have. A PLT entry expects the GOT in ebx."""
         self._end = max((section.end for section in image.sections), default=0)
         # In position-independent code, a number counts as an address only if it is too large to be anything else.
         self._start = image.base if image.is_fixed else max(image.base, 1 << 32)
@@ -90,17 +107,56 @@ class RegisterTracker:
                 if (value := self.state.get(family)) is not None and value.origin == IMAGE:
                     break
             else:
-                return None
+                return self._location_from_got(location) if self.image.got else None
         value = self.evaluate(location, next_address)
         return value if value.origin == IMAGE else None
 
+    def _location_from_got(self, location: LinearExpression) -> SymbolicValue | None:
+        """The GOT's address may have been kept on the stack, but little else is used with so negative an offset."""
+        if location.constant > -_GOT_DISTANCE_MIN or any(family in ("sp", "bp") for family, _ in location.terms):
+            return None
+        return SymbolicValue(IMAGE, self.image.got + location.constant)
+
+    def import_called(self, instruction: InstructionInfo) -> int | None:
+        """The slot of the import that a call or jump through a register leads to."""
+        operand = instruction.operands[0] if instruction.flow and instruction.operands else None
+        value = self.state.get(operand.family) if isinstance(operand, RegisterOperand) else None
+        return value.offset if value and value.origin == IMPORT and value.offset in self.image.imports else None
+
     def execute(self, instruction: InstructionInfo, next_address: int) -> None:
+        is_load = instruction.memory and instruction.written and instruction.mnemonic == "mov"
+        source = (
+            self.location_in_image(instruction.memory.location, next_address)
+            if is_load and instruction.memory
+            else None
+        )
+        self._write_registers(instruction, next_address)
+        if source and source.offset in self.image.imports:
+            self.state[instruction.written[0]] = SymbolicValue(IMPORT, source.offset)
+        if self.image.got:
+            self._follow_got(instruction, next_address)
+
+    def _follow_got(self, instruction: InstructionInfo, next_address: int) -> None:
+        """32-bit code learns its own address from a call, and adds its distance to the GOT."""
+        if instruction.flow == "call" and (family := own_address_register(self.image, instruction, next_address)):
+            self.state[family] = SymbolicValue(IMAGE, next_address)
+        elif instruction.mnemonic == "pop":
+            if instruction.written and self.image.read(next_address - 6, 5) == CALL_TO_NEXT:
+                self.state[instruction.written[0]] = SymbolicValue(IMAGE, next_address - 1)
+        else:
+            for family in instruction.written:
+                self._got_registers.pop(family, None)
+                if family in ("bx", "si", "di", "bp") and self.state.get(family) == (IMAGE, self.image.got, 0, 0):
+                    self._got_registers[family] = self.state[family]
+
+    def _write_registers(self, instruction: InstructionInfo, next_address: int) -> None:
         result = instruction.result
         # A register set to 0 or 1 is likely to count a loop.
         if result is not None and (result.terms or result.is_relative or result.constant > 1):
             self.state[instruction.written[0]] = self.evaluate(result, next_address)
         else:
-            for family in self._volatile if instruction.flow == "call" else instruction.written:
+            is_call = instruction.flow == "call" and not own_address_register(self.image, instruction, next_address)
+            for family in self._volatile if is_call else instruction.written:
                 self.state.pop(family, None)
 
     def record_jump(self, destination: int) -> None:
@@ -113,6 +169,6 @@ class RegisterTracker:
     def merge_at(self, address: int, *, falls_through: bool) -> None:
         other = self.pending_states.pop(address, None)
         if not falls_through:
-            self.state = other or {}
+            self.state = other or self._got_registers.copy()
         elif other is not None:
             self.state = dict(self.state.items() & other.items())

@@ -104,10 +104,6 @@ class CodeScan:
             role = label if instruction.flow == "call" else plain
             if instruction.destination is not None and instruction.flow != "call":
                 self.jumps.append((address, instruction.destination, instruction.flow == "branch"))
-            elif (
-                location
-                or instruction.destination
-                or (instruction.immediate and tracker.is_address(instruction.immediate))
-            ):
+            elif location or instruction.flow or (instruction.immediate and tracker.is_address(instruction.immediate)):
                 self.references += references_of(tracker, step)
         self.runs.append((run.start, run.end))

@@ -3,6 +3,7 @@
     absolute       jmp [eax*4 + table]                                 an entry is an address
     from the base  mov ecx, [base + rax*4 + table]; add rcx, base      Microsoft, 64 bits
     from itself    movsxd rax, [table + rax*4]; add rax, table         GCC and Clang, position independent
+    from the GOT   mov eax, [ebx + eax*4 + table]; add eax, ebx        the same in 32 bits
 
 Microsoft's compilers put the table among the code, after its function, and often follow it with a table of bytes that
 maps the value to an entry.
@@ -25,6 +26,8 @@ class SwitchTable(NamedTuple):
     entries: int
     cases: tuple[int, ...] = ()
     """The target of each entry. Empty for a table of bytes."""
+    indexes: tuple[int, int] = (0, 0)
+    """The address and length of its table of bytes, if it has one."""
 
     @property
     def end(self) -> int:
@@ -35,12 +38,12 @@ def read_jump_table(
     image: Image, address: int, entry_bytes: int, jump: int, entries_max: int | None, stops: Container[int]
 ) -> SwitchTable | None:
     """Entries are read while they lead to code near `jump`, and up to any address in `stops`."""
-    is_absolute = entry_bytes == image.pointer_bytes
-    for origin in (0,) if is_absolute else (image.base, address):
+    origins = (image.base, address)[:: 1 if image.base else -1] if entry_bytes < image.pointer_bytes else (0, image.got)
+    for origin in dict.fromkeys(origins):
         cases: list[int] = []
         end = address + entry_bytes * min(entries_max or _ENTRIES_MAX, _ENTRIES_MAX)
         while (location := address + entry_bytes * len(cases)) < end and not (cases and location in stops):
-            entry = image.integer(location, entry_bytes, signed=not is_absolute)
+            entry = image.integer(location, entry_bytes, signed=origin != 0)
             if not entry or abs(origin + entry - jump) > _DISTANCE_BYTES_MAX or not image.is_code(origin + entry):
                 break
             cases.append(origin + entry)

@@ -61,6 +61,8 @@ def load_elf(data: bytes) -> Image:
     image = Image("elf", width, base, parsed.entrypoint, sections, is_fixed, warnings=warnings)
     _relocate(image, parsed)
     image.exports = _symbols(parsed)
+    if width == 4:
+        image.got = next((each.value for each in parsed.dynamic_entries if each.tag == _Tag.PLTGOT), 0)
     image.unwind_ranges = _unwind_ranges(image, parsed)
     return image
 
@@ -119,6 +121,7 @@ def _sections(parsed: lief.ELF.Binary) -> list[SectionHeader]:
             each.offset,
             0 if each.type == _Kind.NOBITS else each.size,
             each.has(_Flag.EXECINSTR),
+            each.has(_Flag.WRITE) and each.name != ".data.rel.ro",
         )
         for each in parsed.sections
         if each.type in _PROGRAM_KINDS and each.has(_Flag.ALLOC) and not each.has(_Flag.TLS)
@@ -137,7 +140,8 @@ def _segments(parsed: lief.ELF.Binary, segments: list[lief.ELF.Segment]) -> list
             skipped = 0
         address, offset = each.virtual_address + skipped, each.file_offset + skipped
         size, file_bytes = max(0, each.virtual_size - skipped), each.physical_size - skipped
-        headers.append(SectionHeader(f"segment{index}", address, size, offset, file_bytes, bool(each.raw_flags & 1)))
+        is_code, is_writable = bool(each.raw_flags & 1), bool(each.raw_flags & 2)
+        headers.append(SectionHeader(f"segment{index}", address, size, offset, file_bytes, is_code, is_writable))
     return headers
 
 

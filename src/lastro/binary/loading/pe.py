@@ -29,6 +29,7 @@ from lastro.core.errors import BadInputError
 _X86_MACHINES = (0x14C, 0x8664)
 _OTHER_MACHINES = {0x1C0: "ARM", 0x1C4: "ARM", 0x200: "Itanium", 0xAA64: "ARM64"}
 _CODE_FLAGS = 0x2000_0020
+_WRITABLE_FLAG = 0x8000_0000
 _CODE_NAMES = (".text", ".code", ".itext", "CODE")
 _DATA_NAMES = (".rdata", ".data", ".idata", ".edata", ".pdata", ".xdata", ".bss", ".tls", ".rsrc", ".reloc", "DATA")
 _ONLY_MANAGED_CODE = 1
@@ -85,6 +86,7 @@ def _section_header(section: lief.PE.Section, base: int) -> SectionHeader:
         section.pointerto_raw_data,
         section.sizeof_raw_data if section.pointerto_raw_data else 0,
         bool(section.characteristics & _CODE_FLAGS),
+        bool(section.characteristics & _WRITABLE_FLAG),
     )
 
 

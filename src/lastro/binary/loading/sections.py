@@ -20,6 +20,7 @@ class SectionHeader:
     file_offset: int
     file_bytes: int
     is_code: bool
+    is_writable: bool
 
 
 def damaged_error(cause: str) -> BadInputError:
@@ -49,7 +50,7 @@ def map_sections(headers: Iterable[SectionHeader], data: bytes) -> tuple[list[Se
     if not any(contents):
         raise damaged_error(f"no section has any content within its {len(data):,} bytes")
     sections = [
-        Section(each.name, each.address, each.size, bytes(content), each.is_code)
+        Section(each.name, each.address, each.size, bytes(content), each.is_code, each.is_writable)
         for each, content in zip(fitted, contents, strict=True)
     ]
     return sections, _truncation_warnings(fitted, len(data))

@@ -6,6 +6,7 @@ A compiler folds `table[7].field` into one constant address, so few references p
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from sqlite3 import Row
 
 from lastro.binary.analysis import Binary
 from lastro.binary.code.record_sizes import suggest_record
@@ -21,6 +22,7 @@ RUN_GAP_BYTES = 512
 GUESSED_FROM_MAX = 5000
 GROUPS_SHOWN_MAX = 40
 _IN_RANGE = "FROM refs WHERE target >= ? AND target < ? AND access LIKE ?"
+_TO_ANY = "FROM refs WHERE target IN (SELECT value FROM json_each(?)) AND access LIKE ?"
 
 
 @dataclass(frozen=True)
@@ -38,18 +40,21 @@ def xrefs(binary: Binary, page: ResultPage, span: AddressRange) -> QueryResult:
     start, end = span.start, span.start + 1 if span.end is None else span.end
     if end <= start:
         raise BadInputError(f"the range ends at {end:#x}, which is not after its start; give a later, exclusive end")
-    given, symbols = (start, end, f"%{span.access or ''}%"), Symbols(binary)
-    tallies = binary.code.execute(f"SELECT target, access, count(*) {_IN_RANGE} GROUP BY 1, 2", given)
+    pattern, symbols = f"%{span.access or ''}%", Symbols(binary)
+    # Most calls of an import, and in some builds of any function, go to a thunk.
+    ways = [] if span.end else symbols.ways_to(start)
+    chosen, given = (_TO_ANY, [str(ways), pattern]) if ways else (_IN_RANGE, [start, end, pattern])
+    tallies = binary.code.execute(f"SELECT target, access, count(*) {chosen} GROUP BY 1, 2", given)
     offsets: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for target, access, count in tallies:
-        offsets[target - start][access] = count
+        offsets[0 if ways else target - start][access] += count
     total = sum(each.total() for each in offsets.values())
-    rows = binary.code.execute(f"SELECT * {_IN_RANGE} ORDER BY target, rowid {page.sql}", given)
+    rows = binary.code.execute(f"SELECT * {chosen} ORDER BY target, rowid {page.sql}", given)
     record = _record_size(binary, span, start, end) if span.end else None
     document = {
         "start": start,
         "end": end,
-        "references": [{**row, "offset": row["target"] - start, "in": symbols.name(row["source"])} for row in rows],
+        "references": [_reference(symbols, row, start, is_range=not ways) for row in rows],
         **page.counts(total),
         "by_access": dict(sum(offsets.values(), Counter())),
         "by_offset": _groups(offsets),
@@ -60,6 +65,11 @@ def xrefs(binary: Binary, page: ResultPage, span: AddressRange) -> QueryResult:
     words = [hex(start), *([hex(end)] if span.end else []), *option("--access", span.access)]
     lines = [*_lines(document), *page.footer(total, "references")]
     return QueryResult(document, lines, words + option("--record-bytes", span.record_bytes))
+
+
+def _reference(symbols: Symbols, row: Row, start: int, *, is_range: bool) -> Document:
+    offset, through = (row["target"] - start, None) if is_range or row["target"] == start else (0, row["target"])
+    return {**row, "offset": offset, "through": through, "in": symbols.name(row["source"])}
 
 
 def _record_size(binary: Binary, span: AddressRange, start: int, end: int) -> Document | None:
@@ -118,7 +128,9 @@ def _lines(found: Document) -> Iterator[str]:
         if record:
             target += " [{}]+{:#x}".format(*divmod(each["offset"], record["size_bytes"]))
         width = f" {each['width_bytes']}" if each["width_bytes"] else ""
-        yield f"{target} {each['access']}{width} ({each['form']}) at {each['source']:#x} {each['in'] or ''}".rstrip()
+        through = f" through {each['through']:#x}" if each["through"] else ""
+        source = f"{each['source']:#x} {each['in'] or ''}".rstrip()
+        yield f"{target} {each['access']}{width} ({each['form']}){through} at {source}"
 
 
 def _group_lines(title: str, groups: list[Document]) -> Iterator[str]:
