@@ -178,11 +178,12 @@ class PlayerView:
     def improvement_price(self, type_name: str, attribute: Attribute) -> list[int] | None:
         """Returns the price of the attribute's next level, or None if there is none or the type is being improved."""
         queue = improvements.queued_improvements(self._state, self.player, type_name)
+        if queue and queue.items:
+            return None
         try:
-            item = improvements.next_level(self._state, self.player, type_name, attribute)
+            return improvements.next_level(self._state, self.player, type_name, attribute).paid
         except RejectedError:
             return None
-        return None if queue and queue.items else item.paid
 
     def may_make(self, name: str, kind: object) -> bool:
         """Whether it may train or build the type now, whatever that costs."""

@@ -66,7 +66,9 @@ class Visibility:
         owners, is_seen = entities["player"][slots], np.ones(len(slots), bool)
         if not self.sees_all:
             tiles = tile_at(entities["x"][slots], entities["y"][slots])  # type: ignore[arg-type]
-            is_seen = (self._sight(tiles) > EXPLORED) & (entities["hidden_from"][slots] >> self.player & 1 == 0)
+            is_seen = (self._sight(tiles) > EXPLORED) & (owners != self.player)
+            # Cloaks are in another cache line, so only these few are looked up.
+            is_seen[is_seen] = entities["hidden_from"][slots[is_seen]] >> self.player & 1 == 0
         if self._state.world.rules[self.player].sees_buildings:
             is_seen |= entities["kind"][slots] == EntityKind.BUILDING.value
         if len(hidden := np.flatnonzero(entities["layer"][slots] == Layer.OFF_MAP.value)):
