@@ -19,6 +19,8 @@ from manual_exceptions import NOT_RUN, SCRIPTS
 from manual_pages import PAGES, ROOT, blocks, expected_status, simple_commands
 from manual_parsing import parse
 
+from lastro.binary.decompiler.process import find_python
+
 DATA = "benchmarks", "examples", "knowledge", "recordings", "scenarios", "tunings", "lastro.toml", ".gitignore"
 EMPIRE_EARTH = tuple(
     f"docs/case-studies/empire-earth-{topic}.md" for topic in ("formats", "models", "rules", "scripts")
@@ -102,9 +104,11 @@ def copy_data(folder):
 
 
 def bring_what_the_reader_has(page, reader):
+    if any("binary decompile" in line for line in commands(page)) and not find_python():
+        pytest.skip("needs flatline, on Python 3.13 or 3.14")
     if page not in IN_THE_READERS_REPOSITORY:
         copy_data(reader.folder)
-    if page in ("docs/lastro/how-to/binary.md", "docs/lastro/how-to/binary-messages.md"):
+    if page.startswith("docs/lastro/how-to/binary"):
         shutil.copy(sample_executable().path, reader.folder / "game.exe")
     elif page in EMPIRE_EARTH:
         reader.type('lastro pipeline sample empire-earth --out "Empire Earth"')

@@ -36,7 +36,7 @@ class DataType(NamedTuple):
 
     base: str
     pointers: int = 0
-    count: int | None = None
+    count: int | None = None  # type: ignore[assignment]  # It hides `tuple.count`, which nothing needs.
 
     def __str__(self) -> str:
         return self.base + "*" * self.pointers + ("" if self.count is None else f"[{self.count}]")

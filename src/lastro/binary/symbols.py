@@ -121,6 +121,11 @@ class Symbols:
         """
         return next((start for size, start in self._extents if start <= address < start + size), None)
 
+    def variable_extent(self, address: int) -> range:
+        """The addresses of the variable that contains an address, or else only that address."""
+        extents = (range(start, start + size) for size, start in self._extents)
+        return next((each for each in extents if address in each), range(address, address + 1))
+
     def variable_name(self, start: int) -> str:
         return self.known_name(start) or data_name(start)
 

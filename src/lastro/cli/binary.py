@@ -122,7 +122,7 @@ def classes(opened: Binary, page: ResultPage, pattern: str | None, base: str | N
     return list_classes(opened, page, pattern, base)
 
 
-@_offer_paged("vtables")
+@_offer_paged("vtables", summary="List the slots of classes' vtables.")
 @_query(100)
 @pattern_argument
 @click.option("--kind", type=click.Choice(get_args(SlotKind), case_sensitive=False), help="Only slots of this kind.")
@@ -137,11 +137,21 @@ def vtables(opened: Binary, page: ResultPage, pattern: str | None, kind: str | N
 @_query(25)
 @address_argument
 def which(opened: Binary, page: ResultPage, address: str) -> QueryResult:
-    """Show the function at an address, the vtable slots that point to it, and the code that installs those vtables."""
+    """Show what is at an address, the vtable slots that point to it, and the findings that cite it."""
     from lastro.binary.queries.address_lookup import which
     from lastro.binary.symbols import resolve
 
-    return which(opened, page, resolve(opened, address))
+    def citing(addresses: range, label: str | None) -> list[dict[str, Any]]:
+        from lastro.memory.store import KnowledgeStore
+
+        if not ((knowledge := KnowledgeStore.find()).folder / "findings").is_dir():
+            return []
+        from lastro.memory.address_citations import findings_citing
+        from lastro.memory.index import with_index
+
+        return with_index(knowledge, lambda index: findings_citing(index, addresses, label, opened.sha256))
+
+    return which(opened, page, resolve(opened, address), citing)
 
 
 @_offer_paged("xrefs", renamed={"start": "address"})
@@ -185,7 +195,7 @@ def strings(opened: Binary, page: ResultPage, text: str | None, referenced: bool
     return list_strings(opened, page, text, referenced=referenced)
 
 
-@_offer_paged("disasm")
+@_offer_paged("disasm", summary="Disassemble a function.")
 @_query(200)
 @address_argument
 def disasm(opened: Binary, page: ResultPage, address: str) -> QueryResult:
@@ -196,7 +206,7 @@ def disasm(opened: Binary, page: ResultPage, address: str) -> QueryResult:
     return disasm(opened, page, resolve(opened, address))
 
 
-@_offer_paged("decompile", items=400)
+@_offer_paged("decompile", items=400, summary="Show a function as pseudo-C.")
 @_query(400)
 @address_argument
 def decompile(opened: Binary, page: ResultPage, address: str) -> QueryResult:
@@ -225,7 +235,7 @@ def functions(opened: Binary, page: ResultPage, pattern: str | None, imports: bo
     return list_functions(opened, page, pattern, sort, only_imports=imports)
 
 
-@_offer_paged("calls")
+@_offer_paged("calls", summary="List a function's or import's callers and callees.")
 @_query(100)
 @address_argument
 @click.option("--only", type=click.Choice(("callers", "callees"), case_sensitive=False), help="List only these.")
@@ -296,7 +306,7 @@ def messages(
     return messages(opened, page, pattern, base, slot, id_slot, out)
 
 
-@_offer_paged("name")
+@_offer_paged("name", summary="Name, type or comment an address, or list the names.")
 @_query(200)
 @click.argument("address", type=NUMBER_OR_TEXT, required=False, help=_ADDRESS_HELP)
 @click.argument("label", required=False, help="The name to give it.")
@@ -353,7 +363,7 @@ def struct(
     return declare_structure(opened, structure, fields, size)
 
 
-@Offer(catalogue.BINARY, "export")
+@Offer(catalogue.BINARY, "export", summary="Write the names for Ghidra.")
 @_query(None)
 @click.option("--out", type=FILE, required=True, help="The text file to write.")
 @click.option(

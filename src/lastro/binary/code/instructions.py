@@ -85,12 +85,8 @@ def _alternatives(pattern: str) -> re.Pattern[str]:
 UNDECODED = ".byte"
 UNKNOWN = "unknown"
 """A pseudo-register in a `LinearExpression`, for a number that is read from memory."""
-NUMBERS = {
-    family: number
-    for number, family in enumerate(
-        ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"]
-    )
-}
+NUMBERS = {family: number for number, family in enumerate(("ax", "cx", "dx", "bx", "sp", "bp", "si", "di"))}
+NUMBERS |= {f"r{number}": number for number in range(8, 16)}
 """The number by which an instruction encodes each family of registers."""
 _REGISTERS = _registers()
 _WIDTHS = {"byte": 1, "word": 2, "dword": 4, "qword": 8, "tbyte": 10, "xword": 10}

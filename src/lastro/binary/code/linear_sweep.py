@@ -174,7 +174,7 @@ class LinearSweep:
             for address, _, each, location in indexed
             if address >= tail[0][0] and location and each.memory and each.access in ("read", "jump")
         ]
-        if not reads or reads[-1][1] < 4 or self._entries_left < 0:
+        if not reads or reads[-1][1] < 4 or self._entries_left < 0 or reads[-1][0] in self.image.imports:
             return
         jump, values = tail[-1][0], _values_allowed(tail)
         byte_table = reads[-2][0] if len(reads) > 1 and reads[-2][1] == 1 else None

@@ -69,7 +69,8 @@ class ArgumentFinder:
         for _ in range(0 if depth else CORRECTIONS_MAX):
             if not usage.correction:
                 break
-            corrections[usage.correction[0]] += usage.correction[1]
+            call, distance = usage.correction
+            corrections[call] += distance
             usage = _Analysis(self, graph, depth, corrections).run(start)
         return usage if usage.is_balanced or not first.is_balanced else first
 

@@ -207,7 +207,7 @@ class FlowReader:
 
 def _inlined_frame_helper(code: bytes, return_address: bytes) -> bytes | None:
     """The body of a helper such as `_SEH_prolog`, which builds or removes its caller's frame."""
-    texts = []
+    texts: list[str] = []
     for at, _, mnemonic, operands in disassembler(4).disasm_lite(code, 0) if b"\x64" in code else ():
         if (info := interpret(mnemonic, operands)).flow:
             is_helper = info.mnemonic == "ret" and _FRAME_HELPER.search(";".join([*texts, "ret"]))

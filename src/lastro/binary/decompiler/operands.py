@@ -90,7 +90,7 @@ class Operands:
             _ESCAPES.get(each) or (each if each.isprintable() else f"\\x{ord(each):02x}") for each in text
         )
         more = f" /* the start of {address:#x} */" if len(text) < len(row["text"]) else ""
-        return "L" * (row["encoding"] == "utf-16") + f'"{escaped}"{more}'
+        return ("L" if row["encoding"] == "utf-16" else "") + f'"{escaped}"{more}'
 
     def _is_among_text(self, address: int) -> bool:
         """Whether the address is the zero that ends another string, which a linker uses for the empty one."""

@@ -51,7 +51,8 @@ def declared_prototype(abi: Abi, signature: Signature) -> Prototype:
 @cache
 def _library() -> dict[str, tuple[str, str, str]]:
     """The convention, result and parameters of each function in library.txt."""
-    found, convention = {}, ""
+    found: dict[str, tuple[str, str, str]] = {}
+    convention = ""
     for first, *names in filter(None, map(str.split, Path(__file__).with_name("library.txt").read_text().splitlines())):
         if first.startswith("["):
             convention = first.strip("[]")

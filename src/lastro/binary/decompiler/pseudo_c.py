@@ -85,7 +85,7 @@ class Formatter:
             and (interface.class_name or interface.convention == "thiscall")
         ):
             declared = (
-                [("this", DataType(interface.class_name, 1))]
+                [("this", DataType(interface.class_name or "", 1))]
                 if interface.class_name in self._binary.types.structures
                 else []
             )
@@ -169,8 +169,8 @@ class Formatter:
             return self._literal(text) if '"' in text else text
         is_negative = before.endswith("-")
         bits = -number % 2**32 if is_negative and number < 2**31 else number
-        if not is_mask and before != "* " and (text := round_float(bits)):
-            return f"{found[0]} {self._literal(f'/* {text} */')}"
+        if not is_mask and before != "* " and (value := round_float(bits)):
+            return f"{found[0]} {self._literal(f'/* {value} */')}"
         return found[0]
 
 

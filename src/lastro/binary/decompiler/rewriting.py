@@ -7,7 +7,7 @@ so it has an address of its own, and its jumps, relative operands and switch tab
 """
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from lastro.binary.code.instructions import NUMBERS
@@ -29,6 +29,7 @@ NOTE_MARK = 0x7E57_0000
 """A call with a note gets a last argument of this plus the note's number, which shows where it is in the text."""
 INVALID_OPCODE = b"\x0f\x04"
 _CODE_GAP_BYTES = 0x1000
+_SWITCH_INSTRUCTIONS = 12
 
 
 @dataclass
@@ -63,11 +64,14 @@ class Rewriter:
         self._calls: dict[int, int] = {}
         self._crowded: list[int] = []
 
-    def rewrite(self, graph: Graph, start: int) -> Rewritten:
+    def rewrite(self, graph: Graph, start: int, unbounded: Collection[int] = ()) -> Rewritten:
+        """`unbounded` has the jumps of switches whose range the decompiler cannot find, which get a check of it."""
         order = sorted(graph, key=lambda key: (key[0] < start, key))
+        checks = dict(_range_checks([graph[key] for key in order], unbounded, is_wide=self._is_wide))
         offsets: dict[Key, int] = {}
         for key, following in zip(order, [*order[1:], None], strict=True):
             offsets[key], node = len(self._code), graph[key]
+            self._code += checks.get(node.address, b"")
             self._emit(key, node)
             if node.next and node.next != following:
                 self._relative(b"\xe9", node.next)
@@ -151,11 +155,10 @@ class Rewriter:
             self._move_from(saved)
         self._pass(node, call.arguments, width * is_tail)
         self._move_from(saved)
+        self._calls[len(self._code)] = node.address
         if node.callee is not None:
-            self._calls[len(self._code)] = node.address
             self._relative(b"\xe8", node.callee)
         else:
-            self._calls[len(self._code)] = node.address
             self._copy(node, _as_call(node.data))
         if keeps_float:
             self._code += b"\x0f\x23\xc0"  # rax may be the result, so it waits in DR0.
@@ -214,6 +217,22 @@ class Rewriter:
 
     def _move_from(self, register: str) -> None:
         self._code += _system_move(register, 0)
+
+
+def _range_checks(nodes: list[Node], jumps: Collection[int], *, is_wide: bool) -> Iterator[tuple[int, bytes]]:
+    """Yields the instruction that scales each switch's index, and a check of that index to put before it."""
+    for position, jump in enumerate(nodes):
+        if not (jump.table and jump.address in jumps):
+            continue
+        scaling = (
+            (node.address, NUMBERS[family])
+            for node in reversed(nodes[max(0, position - _SWITCH_INSTRUCTIONS) : position + 1])
+            for family, factor in (node.info.memory.location.terms if node.info.memory else ())
+            if factor == jump.table.entry_bytes and family in NUMBERS
+        )
+        if found := next(scaling, None):
+            compare = bytes([0x48 | found[1] >> 3]) * is_wide + bytes([0x81, 0xF8 | found[1] & 7])
+            yield found[0], compare + struct.pack("<I", jump.table.entries) + b"\x72\x02" + INVALID_OPCODE
 
 
 def is_moved_result(abi: Abi, kind: str) -> bool:

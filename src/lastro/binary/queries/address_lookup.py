@@ -1,24 +1,33 @@
 """The `which` query: describes the function, vtable or string at an address."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from sqlite3 import Row
 
 from lastro.binary.analysis import Binary
 from lastro.binary.demangling import demangled
+from lastro.binary.queries.names import describe_label
 from lastro.binary.queries.results import Document, QueryResult, ResultPage
 from lastro.binary.symbols import Symbols, slot_name, vtable_name
 from lastro.core.names import abridge, counted
 
 INSTALLERS_SHOWN_MAX = 4
+FINDINGS_SHOWN_MAX = 10
 
 
-def which(binary: Binary, page: ResultPage, address: int) -> QueryResult:
+def which(
+    binary: Binary, page: ResultPage, address: int, citing: Callable[[range, str | None], list[Document]]
+) -> QueryResult:
+    """`citing` gives the findings that cite one of some addresses, or the user's name for them."""
     symbols, section = Symbols(binary), binary.outline.section_at(address)
     function, vtable = symbols.function_at(address), symbols.vtable_at(address)
     start = function["start"] if function else address
     slot_row = symbols.slots_pointing_to(start) if binary.outline.is_code(start) else []
+    extent = range(start, function["end"]) if function else symbols.variable_extent(address)
+    label = symbols.label(extent.start)
     document = {
         "address": address,
+        "declared": {"address": extent.start, **label.to_json()} if any(label) else None,
+        "findings": citing(extent, label.name),
         "section": section and section.name,
         "name": symbols.name(address),
         "references": binary.code.execute("SELECT count(*) FROM refs WHERE target = ?", (start,)).fetchone()[0],
@@ -27,7 +36,12 @@ def which(binary: Binary, page: ResultPage, address: int) -> QueryResult:
         "slots": [_slot(binary, symbols, each, start) for each in page.of(slot_row)],
         **page.counts(len(slot_row)),
     }
-    return QueryResult(document, [*_lines(document), *page.footer(len(slot_row), "slots")], [hex(address)])
+    declared = [f"{extent.start:#x} is declared as {describe_label(label)}"] * any(label[1:])
+    return QueryResult(
+        document,
+        [*_lines(document), *declared, *_finding_lines(document), *page.footer(len(slot_row), "slots")],
+        [hex(address)],
+    )
 
 
 def _function(binary: Binary, symbols: Symbols, function: Row) -> Document:
@@ -96,6 +110,14 @@ def _lines(found: Document) -> Iterator[str]:
     for slot in found["slots"]:
         thunk = f" through {slot['through_thunk']:#x}" if slot["through_thunk"] else ""
         yield f"  {slot['name']} {slot['kind']}{thunk}, in {slot['vtable']:#x}{_installed(slot)}"
+
+
+def _finding_lines(found: Document) -> Iterator[str]:
+    for each in found["findings"][:FINDINGS_SHOWN_MAX]:
+        status = f"superseded by {abridge(each['superseded_by'])}" if each["superseded_by"] else each["status"]
+        yield f"cited by {each['id']} ({status}): {each['title']}"
+    if len(found["findings"]) > FINDINGS_SHOWN_MAX:
+        yield f"and by {len(found['findings']) - FINDINGS_SHOWN_MAX:,} more, which --json lists"
 
 
 def _function_lines(function: Document) -> Iterator[str]:

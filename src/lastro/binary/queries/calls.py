@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lastro.binary.analysis import Binary
 from lastro.binary.code.listing import disassemble
+from lastro.binary.code.register_tracking import own_address_register
 from lastro.binary.queries.disasm import FUNCTION_BYTES_MAX, describe_virtual_call, function_for, sole_owner
 from lastro.binary.queries.results import Document, QueryResult, ResultPage, option
 from lastro.binary.stages import read_switch
@@ -75,6 +76,8 @@ def _callees(binary: Binary, symbols: Symbols, start: int) -> Iterator[Document]
     for line in disassemble(image, start, end):
         info = line.instruction
         if not info or info.flow not in ("call", "jump", "branch") or read_switch(binary.code, line.address):
+            continue
+        if own_address_register(image, info, line.address + len(line.data)):
             continue
         direct = next((each for each in line.targets if each == info.destination or each in image.imports), None)
         if (

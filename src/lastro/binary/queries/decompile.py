@@ -1,5 +1,6 @@
 """The `decompile` query: pseudo-C for one function."""
 
+import re
 from collections.abc import Iterator
 from sqlite3 import Row
 
@@ -16,13 +17,14 @@ from lastro.binary.decompiler.results import result_type
 from lastro.binary.decompiler.rewriting import Rewriter, Rewritten, address_shift
 from lastro.binary.decompiler.specification import compiler_specification
 from lastro.binary.queries.disasm import describe_virtual_call, function_for, sole_owner
-from lastro.binary.queries.results import QueryResult, ResultPage
+from lastro.binary.queries.results import Document, QueryResult, ResultPage
 from lastro.binary.symbols import Symbols
 from lastro.core.errors import BadInputError
 from lastro.core.names import abridge
 
 INSTRUCTIONS_MAX = 20_000
 _COPY_INSTRUCTIONS_MAX = 40 * INSTRUCTIONS_MAX
+_UNBOUNDED_SWITCH = re.compile(r"Could not recover jumptable at\s+0x([0-9a-f]+)")
 
 
 def decompile(binary: Binary, page: ResultPage, address: int) -> QueryResult:
@@ -38,16 +40,13 @@ def decompile(binary: Binary, page: ResultPage, address: int) -> QueryResult:
         listing, owner = disassemble(image, start, end), sole_owner(symbols, start)
         notes = _call_notes(binary, symbols, graph, listing, owner)
         numbers = {source: number for number, source in enumerate(notes)}
+        specification = compiler_specification(finder.abi, returns)
         rewritten = Rewriter(image, finder.abi, usage, returns, numbers).rewrite(graph, start)
-        answer = exchange(
-            {
-                "bits": 8 * image.pointer_bytes,
-                "entry": rewritten.entry,
-                "chunks": [[at, data.hex()] for at, data in rewritten.chunks.items()],
-                "specification": compiler_specification(finder.abi, returns),
-                "instructions_max": _COPY_INSTRUCTIONS_MAX,
-            }
-        )
+        answer = exchange(_request(finder.abi, rewritten, specification))
+    if unbounded := {rewritten.origins.get(int(each, 16), 0) for each in _UNBOUNDED_SWITCH.findall(answer["code"])}:
+        with start_decompiler() as exchange:
+            rewritten = Rewriter(image, finder.abi, usage, returns, numbers).rewrite(graph, start, unbounded)
+            answer = exchange(_request(finder.abi, rewritten, specification))
     operands = Operands(binary, symbols, graph, answer)
     interface = _interface(finder, operands.function(start), start, usage, owner)
     code = Formatter(binary, finder.abi, operands, rewritten, list(notes.values())).format(answer, interface)
@@ -63,6 +62,12 @@ def decompile(binary: Binary, page: ResultPage, address: int) -> QueryResult:
     document = {"start": start, "end": end, "name": symbols.name(start), "code": "\n".join([*page.of(lines), ""])}
     shown = [*page.of(lines), *page.footer(len(lines), "lines")]
     return QueryResult(document | {"notes": limits} | page.counts(len(lines)), shown, [hex(address)])
+
+
+def _request(abi: Abi, rewritten: Rewritten, specification: str) -> Document:
+    chunks = [[address, data.hex()] for address, data in rewritten.chunks.items()]
+    request = {"bits": 8 * abi.pointer_bytes, "entry": rewritten.entry, "chunks": chunks}
+    return request | {"specification": specification, "instructions_max": _COPY_INSTRUCTIONS_MAX}
 
 
 def _call_notes(
@@ -90,7 +95,7 @@ def _interface(finder: ArgumentFinder, name: str, start: int, usage: Usage, owne
     parameters = list(stated.arguments) if stated else parameters_of(abi, usage, usage.popped_bytes or 0)
     convention = (signature and signature.convention) or _convention(abi, parameters, usage)
     return Interface(
-        name, parameters, signature, convention if abi.pointer_bytes == 4 else None, owner and owner["class"]
+        name, parameters, signature, convention if abi.pointer_bytes == 4 else None, owner["class"] if owner else None
     )
 
 

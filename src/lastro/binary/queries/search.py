@@ -104,7 +104,7 @@ def _encoded(value: str, kind: str, size: int) -> bytes | None:
         return struct.pack("<d", number) if size == 8 else struct.pack("<f", number) if abs(number) < 3.4e38 else None
     if not -(256**size) // 2 <= (whole := _integer(value)) < 256**size:
         raise BadInputError(f"{quote(value)} does not fit in {kind}; give a wider type")
-    return (whole % 256**size).to_bytes(size, "little")
+    return whole.to_bytes(size, "little", signed=whole < 0)
 
 
 def _occurrences(image: Image, pattern: bytes) -> Iterator[int]:

@@ -41,7 +41,7 @@ def show_values(binary: Binary, page: ResultPage, where: str, type_text: str | N
         document["values"] = [_value(binary, symbols, section, address + at, path, part) for path, part, at in parts]
         lines = [_value_line(each) for each in document["values"]]
     else:
-        first = shown.start * ROW_BYTES
+        first = page.skip * ROW_BYTES
         data = _read(section, address + first, max(0, min(size - first, len(shown) * ROW_BYTES)))
         document["bytes"], lines = data.hex(), list(_dump(address + first, data))
     title = f"{address:#x} in {section.name}: {kind or f'{size:,} bytes'}"
