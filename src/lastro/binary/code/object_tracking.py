@@ -33,6 +33,14 @@ class LoadedOrigin(NamedTuple):
     depth: int
 
 
+def is_control_flow_guard(image: Image, instruction: InstructionInfo, next_address: int) -> bool:
+    """Control Flow Guard calls through one pointer in read-only data, with the real target in rax."""
+    if image.format != "pe" or instruction.memory is None or not instruction.memory.location.is_relative:
+        return False
+    stub = image.pointer(next_address + instruction.memory.location.constant)
+    return stub is not None and image.read(stub, 2) == b"\xff\xe0"
+
+
 class ObjectTracker(RegisterTracker):
     """A register tracker that also follows `this`, stack slots and pointers loaded from memory."""
 
@@ -61,7 +69,7 @@ class ObjectTracker(RegisterTracker):
         if instruction.flow not in ("call", "jump") or not instruction.operands:
             return None
         function = self.value_of(instruction.operands[0], next_address)
-        if self._is_control_flow_guard(instruction, next_address):
+        if is_control_flow_guard(self.image, instruction, next_address):
             function = self.state.get("ax")
         if function is None or function.offset or not isinstance(function.origin, LoadedOrigin):
             return None
@@ -70,13 +78,6 @@ class ObjectTracker(RegisterTracker):
         if not isinstance(entry.origin, LoadedOrigin) or entry.stride or remainder or not 0 <= slot < _SLOTS_MAX:
             return None
         return VirtualCall(slot, self.offset_in_this(entry.origin.location))
-
-    def _is_control_flow_guard(self, instruction: InstructionInfo, next_address: int) -> bool:
-        """Control Flow Guard calls through one pointer in read-only data, with the real target in rax."""
-        if self.image.format != "pe" or instruction.memory is None or not instruction.memory.location.is_relative:
-            return False
-        stub = self.image.pointer(next_address + instruction.memory.location.constant)
-        return stub is not None and self.image.read(stub, 2) == b"\xff\xe0"
 
     def execute(self, instruction: InstructionInfo, next_address: int) -> None:
         if instruction.flow == "call":

@@ -83,9 +83,9 @@ class ArgumentFinder:
         if imported:
             return import_prototype(self.abi, imported)
         # The linker may have folded functions of different types into one.
-        names = self.binary.image.exports.get(callee, ())
-        exported = import_prototype(self.abi, names[0]) if len(names) == 1 and names[0][0] in "?_" else None
-        return exported if exported and exported.is_complete and names[0].startswith("?") else None
+        names = self.binary.image.exports.get(callee, [])
+        exported = import_prototype(self.abi, names[0]) if len(names) == 1 and names[0].startswith("?") else None
+        return exported if exported and exported.is_complete else None
 
     def prototype(self, callee: int | None, depth: int) -> Prototype:
         if callee is None:
@@ -308,11 +308,11 @@ class _Analysis:
         first = abi.integers[0]
         if abi.pointer_bytes == 4:
             is_c = node.callee in self._finder.binary.image.imports or not abi.callee_may_pop
-            is_this = not is_c and first in defined and first not in target and state.flags(first) & (SET | ENTRY)
-            is_this = is_this and (
-                state.flags(first) & SET or node.info.memory is None or node.info.memory.location.terms
-            )
-            used = [str(each) for each in by_place] + [first] * bool(is_this)
+            # The caller's own `this` is passed on only to what may be a virtual method, not through a global pointer.
+            may_be_virtual = node.info.memory is None or bool(node.info.memory.location.terms)
+            has_object = bool(state.flags(first) & (SET | ENTRY * may_be_virtual))
+            is_this = not is_c and first in defined and first not in target and has_object
+            used = [str(each) for each in by_place] + [first] * is_this
         else:
             # Compilers take these registers last for other work, so a value there is an argument even if it was read.
             spare = abi.integers[: 1 if abi.home_bytes else 2]

@@ -8,6 +8,7 @@ from typing import Literal
 from lastro.binary.analysis import Binary
 from lastro.binary.code.decoding import BatchDecoder
 from lastro.binary.code.instructions import NUMBERS, UNDECODED, InstructionInfo, interpret
+from lastro.binary.code.object_tracking import is_control_flow_guard
 from lastro.binary.code.register_tracking import own_address_register
 from lastro.binary.code.switches import SwitchTable
 from lastro.binary.decompiler.prototypes import never_returns
@@ -77,9 +78,13 @@ class FlowReader:
         decoded = next(self._decoder.read(address, address + 1), None) if self._image.is_code(address) else None
         _, end, info = decoded or (address, address + 1, interpret(UNDECODED, ""))
         node = Node(address, end, self._image.read(address, end - address), info, next=(end, 0))
+        if info.flow in ("call", "jump") and is_control_flow_guard(self._image, info, end):
+            node.data, node.info = b"\xff\xd0", interpret(info.mnemonic, "rax")
         if info.flow == "call":
             return self._call(node)
-        if info.flow == "stop":
+        if info.mnemonic == "int3" and self._is_breakpoint(address):
+            node.data = b"\xcd\x03"  # To the decompiler, the usual encoding ends the function.
+        elif info.flow == "stop":
             node.kind, node.next = "return" if info.mnemonic == "ret" else "halt", None
         elif info.flow and info.destination is None:
             node.next, node.table = None, read_switch(self._binary.code, address)
@@ -90,6 +95,12 @@ class FlowReader:
         elif info.flow and info.destination is not None:
             return self._jump(node, info.destination, start, parts)
         return [node]
+
+    def _is_breakpoint(self, address: int) -> bool:
+        """Whether an `int3` is an assertion's, which the program goes on from, and not padding or a call's end."""
+        function, before = self._symbols.function_at(address), self._image.read(address - 6, 2)
+        is_last = function is None or address + 1 >= function["end"] or self._image.read(address + 1, 1) == b"\xcc"
+        return not (is_last or before == b"\xff\x15" or before[1:] == b"\xe8")
 
     def _jump(self, node: Node, destination: int, start: int, parts: set[int]) -> list[Node]:
         is_conditional = node.info.flow == "branch"

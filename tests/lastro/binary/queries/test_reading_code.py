@@ -88,6 +88,11 @@ def test_a_switch_keeps_every_call(program):
 
 
 @needs_decompiler
+def test_code_goes_on_after_a_breakpoint(program):
+    assert f"function_{program['accelerate'][2:]}()" in program.code("pause_once")
+
+
+@needs_decompiler
 def test_a_switch_whose_range_check_is_on_several_paths_keeps_every_call(program, tmp_path):
     (source := tmp_path / "paths.s").write_text(
         ".intel_syntax noprefix\n.text\n.globl paths\n.type paths,@function\npaths: push rbx\nmov ebx, edi\n"
