@@ -114,4 +114,4 @@ def test_an_action_can_fix_a_flag_and_a_default(guard):
 
 def test_an_argument_of_several_actions_has_the_description_of_each():
     description = TOOLS["live"].schema["properties"]["ticks"]["description"]
-    assert re.fullmatch(r"step: .* Default: 1\.\nwatch: .* Default: 20\.", description)
+    assert re.fullmatch(r"(?s)step: .* Default: 1\.\nkey, click: .*\nwatch: .* Default: 20\.", description)

@@ -137,7 +137,7 @@ lease_option = click.option(
 @display_option
 @lease_option
 def start(client: LiveClient, arguments: tuple[str, ...], **given: Any) -> Output:
-    """Launch a program, and pause it at its first tick. If it has no profile, write a first one in profiles/."""
+    """Launch a program and pause it. If it has no profile, write a first one."""
     written = None
     if is_program_path(given["profile"]):
         if given["program"]:
@@ -158,7 +158,7 @@ def start(client: LiveClient, arguments: tuple[str, ...], **given: Any) -> Outpu
 )
 @lease_option
 def attach(client: LiveClient, **given: Any) -> Output:
-    """Attach to a program that is already running, and pause it."""
+    """Pause a program that is already running."""
     answer = client.request("attach", **given)
     return answer, status_lines(answer)
 
@@ -166,7 +166,7 @@ def attach(client: LiveClient, **given: Any) -> Output:
 @Offer(catalogue.LIVE, "status")
 @_command()
 def status(client: LiveClient) -> Output:
-    """Show the program, who has its lease, and what can be scanned, called and injected."""
+    """Show the lease, and what can be scanned, called and injected."""
     answer = client.request("status")
     return answer, status_lines(answer)
 
@@ -175,7 +175,7 @@ def status(client: LiveClient) -> Output:
 @_command()
 @click.argument("ticks", type=click.IntRange(min=0), default=1, help="How many ticks to run. Default: 1.")
 def step(client: LiveClient, ticks: int) -> Output:
-    """Run the program for some ticks. Inconclusive if its own clock does not advance."""
+    """Run some ticks. Inconclusive if its clock does not advance."""
     return client.request("step", ticks=ticks), []
 
 
@@ -192,7 +192,7 @@ held_ticks_option = click.option(
 @click.argument("keys", type=NUMBER_OR_TEXT, nargs=-1, required=True, help="Keys such as a, enter, left or ctrl+s.")
 @held_ticks_option
 def key(client: LiveClient, **given: Any) -> Output:
-    """Press and release each of the keys in turn, stepping the program meanwhile."""
+    """Press each key in turn, while stepping."""
     return client.request("key", **given), []
 
 
@@ -208,7 +208,7 @@ def key(client: LiveClient, **given: Any) -> Output:
 )
 @held_ticks_option
 def click_mouse(client: LiveClient, **given: Any) -> Output:
-    """Click in the window, stepping the program meanwhile."""
+    """Click in the window, while stepping."""
     return client.request("click", **given), []
 
 
@@ -218,7 +218,7 @@ def click_mouse(client: LiveClient, **given: Any) -> Output:
     "--ticks", type=click.IntRange(min=2), default=30, help="How many ticks to count for, twice. Default: 30."
 )
 def calls(client: LiveClient, ticks: int) -> Output:
-    """Step the program, count what it calls in each tick, and suggest its main loop and tick function."""
+    """Step, count each tick's calls, and suggest the tick function."""
     answer = client.request("calls", ticks=ticks)
     return answer, call_count_lines(answer)
 
@@ -230,7 +230,7 @@ def calls(client: LiveClient, ticks: int) -> Output:
 @click.option("--ticks", type=click.IntRange(min=1), default=50, help="How many ticks to watch for. Default: 50.")
 @click.option("--key", metavar="KEY", help="A key to hold down meanwhile.")
 def writes(client: LiveClient, **given: Any) -> Output:
-    """Step the program, and show the instructions that write to PLACE."""
+    """Step, and show what writes to PLACE."""
     answer = client.request("writes", **given)
     return answer, writer_lines(answer)
 
@@ -246,7 +246,7 @@ def stop(client: LiveClient) -> Output:
 @Offer(catalogue.LIVE, "release")
 @_command()
 def release(client: LiveClient) -> Output:
-    """Give up the lease, and leave the program paused for another agent."""
+    """Give up the lease, and leave the program paused."""
     return client.request("release"), ["Released the lease. The program stays paused."]
 
 
@@ -274,7 +274,7 @@ def scan(client: LiveClient, expression: str) -> Output:
 @click.argument("function", help="One of the functions that `status` lists.")
 @click.argument("arguments", type=NUMBER_OR_TEXT, nargs=-1, help="The arguments, in order.")
 def call(client: LiveClient, **given: Any) -> Output:
-    """Call one of the program's functions. Each argument is a number or an expression."""
+    """Call one of its functions, with numbers or expressions."""
     answer = client.request("call", **given)
     return answer, value_lines(answer["value"])
 
@@ -284,7 +284,7 @@ def call(client: LiveClient, **given: Any) -> Output:
 @click.argument("expression", help=_EXPRESSION_HELP)
 @click.option("--ticks", type=click.IntRange(min=0), default=20, help="How many ticks to watch it for. Default: 20.")
 def watch(client: LiveClient, **given: Any) -> Output:
-    """Step the program, and show each change of EXPRESSION."""
+    """Step, and show each change of EXPRESSION."""
     answer = client.request("watch", **given)
     return answer, value_lines(answer["changes"])
 
@@ -324,7 +324,7 @@ def watch(client: LiveClient, **given: Any) -> Output:
     "--skip", type=click.IntRange(min=0), help="List the last scan's candidates from this one on, without scanning."
 )
 def find(client: LiveClient, value: str | None, **given: Any) -> Output:
-    """Search memory for a number. Make it change in the program, and search again to narrow down its address.
+    """Search memory for a number. Make it change, and search again to narrow it down.
 
     \b
       lastro live find 100 --type f32
@@ -358,7 +358,7 @@ def find(client: LiveClient, value: str | None, **given: Any) -> Output:
 @_command()
 @click.option("--out", type=FILE, default="screenshot.png", help="The PNG file to write. Default: screenshot.png.")
 def screenshot(client: LiveClient, out: Path) -> Output:
-    """Take a picture of its window. An unreliable one is inconclusive, and is saved as NAME.inconclusive.png."""
+    """Take a picture of its window. An unreliable one is saved as NAME.inconclusive.png."""
     from lastro.cli.common.overwrite_guard import PICTURE, OverwriteGuard
 
     inconclusive_out = out.with_stem(f"{out.stem}.inconclusive")
@@ -392,7 +392,7 @@ def screenshot(client: LiveClient, out: Path) -> Output:
 @profile_set_option
 @display_option
 def prove(client: LiveClient, profile: str | None, commands: tuple[str, ...], held: bool, **given: Any) -> Output:
-    """Check that each command has its declared effect, and a control run has none. Only proved ones are evidence."""
+    """Check that each command has its effect, and a control has none. Only proved ones are evidence."""
     if held or not profile:
         if any(given.values()):
             raise click.UsageError(
@@ -411,7 +411,7 @@ def prove(client: LiveClient, profile: str | None, commands: tuple[str, ...], he
 @profile_set_option
 @display_option
 def doctor(client: LiveClient, **given: Any) -> Output:
-    """Check the desktop, the permissions, the build and screenshots, and say how to fix each problem."""
+    """Check that this machine can drive the program."""
     answer = client.request("doctor", **given)
     return answer, doctor_lines(answer)
 
@@ -419,6 +419,6 @@ def doctor(client: LiveClient, **given: Any) -> Output:
 @Offer(catalogue.LIVE, "trace")
 @_command()
 def trace(client: LiveClient) -> Output:
-    """Print the session's trace, even after a crash: a line of JSON for each command."""
+    """Print the session's commands as JSON lines, even after a crash."""
     answer = client.request("trace")
     return answer, answer["text"].splitlines()
