@@ -40,11 +40,14 @@ void draw(Display *display, Window window) {
     XSync(display, False);
 }
 
+void note(double share) { played_ms += share > 1; }
+
 void run_frame(Display *display, Window window, int elapsed_ms) {
     XEvent event;
     while (XPending(display)) XNextEvent(display, &event), handle(&event);
     if (is_moving) gun.x += elapsed_ms / 5.0;
     played_ms += elapsed_ms;
+    note(0.1), note(1e-9);
     draw(display, window);
 }
 

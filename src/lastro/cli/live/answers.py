@@ -7,6 +7,8 @@ from typing import Any
 from lastro.core.names import abridge, counted
 
 Answer = dict[str, Any]
+LIKELY_POINTERS = range(2**46, 2**47)
+"""Where Linux puts the memory of a 64-bit process. Such a number is shown in hexadecimal."""
 
 
 def footer_lines(answer: Answer) -> Iterator[str]:
@@ -64,6 +66,8 @@ def candidate_lines(answer: Answer) -> Iterator[str]:
     yield f"{counted(answer['count'], 'candidate')} after {counted(answer['scans'], 'scan')}{shown}"
     if not answer["count"]:
         yield f"The next `find` starts a new search. This one was for {answer['type']}; --type chooses another."
+        if answer["is_globals"]:
+            yield "It may be on the heap or the stack: leave out --globals."
 
 
 def call_count_lines(answer: Answer) -> Iterator[str]:
@@ -119,7 +123,7 @@ def _describe_effect(outcome: Answer) -> str:
 
 
 def _cell(name: str, read: Any) -> str:
-    if name == "this" and isinstance(read, int):
+    if isinstance(read, int) and (name == "this" or read in LIKELY_POINTERS):
         return hex(read)
     return f"{read:.7g}" if isinstance(read, float) else read if isinstance(read, str) else json.dumps(read)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from lastro.compare.inputs.recorded_trace import InconclusiveError, RecordedTrace
-from lastro.core.errors import LastroError
+from lastro.core.errors import BadInputError, LastroError
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import Description, Plan, Request
 from lastro.lab.registry import engine_guard, load_engine
@@ -44,11 +44,20 @@ class RecordingValidator:
                 f"{recorded.path} was recorded with seed {header.seed}, not {seed}; record it again, or pass --seed"
             )
         if not self._has_hash(recorded, checks):
+            self._check_engine_loads(header.engine)
             remedy = "import it again if the export is still valid" if header.imported else "record it again"
             raise InconclusiveError(
                 f"{recorded.path} has another scenario_hash: the scenario's setup, commands, set or stop_when "
                 f"have changed since it was recorded; {remedy}"
             )
+
+    def _check_engine_loads(self, name: str | None) -> None:
+        """An engine whose file has a mistake cannot normalise the scenario, which then only seems to have changed."""
+        try:
+            load_engine(name, self.workspace)
+        except LastroError as error:
+            if isinstance(error, BadInputError) and error.file:
+                raise
 
     def is_of_scenario(self, recorded: RecordedTrace) -> bool:
         return self._has_hash(recorded, check_scenario(self.scenario, recorded.header.declares))

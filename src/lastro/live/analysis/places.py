@@ -2,7 +2,8 @@
 
 import ast
 
-from lastro.core.names import match_name
+from lastro.core.errors import BadInputError
+from lastro.core.names import match_name, quote
 from lastro.live.profile.expressions import compile_expression, parse_expression
 from lastro.live.session.session import Session
 
@@ -10,16 +11,22 @@ DEFAULT_TYPE = "i32"
 
 
 def read_place(session: Session, text: str, kind: str | None) -> tuple[int, str]:
-    """The address and the number type. `i32(base + 0x10)`, or a value that is defined so, means that address."""
+    """The address and the number type. `i32(base + 0x10)`, a value, a field or an element means where it is kept."""
     compile_expression(text)
-    values, formats = session.declared.values | session.profile.values, session.memory.formats
-    match parse_expression(text)[1]:
-        case ast.Name(name) if isinstance(definition := values.get(name), str) and definition != text:
-            # Evaluating it finds any circular definition.
-            session.evaluate(name)
-            return read_place(session, definition, kind)
-        case ast.Name(name) if name in session.declared.addresses and name not in session.profile.constants:
-            text = f"address({name!r})"
-        case ast.Call(ast.Name(name), [address]) if name in formats:
-            text, kind = ast.unparse(address), kind or name
-    return session.address(text), match_name("type", kind or DEFAULT_TYPE, formats)
+    tree, memory = parse_expression(text)[1], session.memory
+    if isinstance(tree, ast.Name) and tree.id in session.declared.addresses.keys() - session.declared.values.keys():
+        text = text if tree.id in session.profile.values else f"address({tree.id!r})"
+    memory.last_read = None
+    value = session.evaluate(text)
+    is_reading = isinstance(tree, ast.Name | ast.Attribute | ast.Subscript) or (
+        isinstance(tree, ast.Call) and ast.unparse(tree.func) in memory.formats
+    )
+    if not (is_reading and memory.last_read and isinstance(value, int | float)):
+        return session.address(text), match_name("type", kind or DEFAULT_TYPE, memory.formats)
+    read_kind, address = memory.last_read
+    if isinstance(tree, ast.Subscript) and isinstance(index := session.evaluate(ast.unparse(tree.slice)), int):
+        index %= len(session.evaluate(ast.unparse(tree.value)))
+        address += index * memory.formats[read_kind].size
+    if str(memory.number(read_kind, address)) != str(value):
+        raise BadInputError(f"{quote(text)} is computed, and not kept in one place; give an address, or a plain field")
+    return address, match_name("type", kind or read_kind, memory.formats)

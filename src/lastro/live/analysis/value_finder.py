@@ -23,12 +23,15 @@ class ValueFinder:
         self._session = session
         self._search: ValueScan | None = None
         self._within: int | None = None
+        self._is_globals = False
 
     def find(self, request: Request) -> dict[str, Any]:
         """With `skip`, it lists more of the last scan's candidates, and does not scan."""
         if (skip := request.get("skip")) is None:
             search, within = self._choose_search(request)
             search.narrow(request.get("value"), request.get("change"), request.get("tolerance", 0))
+            if search is not self._search:
+                self._is_globals = bool(request.get("globals"))
             self._search, self._within = search, within
         elif self._search:
             search = self._search
@@ -46,6 +49,7 @@ class ValueFinder:
             "type": search.kind,
             "scans": search.scans,
             "count": search.count,
+            "is_globals": self._is_globals,
             "skip": skip or 0,
             "candidates": candidates,
         }

@@ -7,26 +7,19 @@ from typing import Any
 from lastro.binary.analysis import Binary
 from lastro.binary.code.listing import ListingLine, disassemble
 from lastro.binary.symbols import Symbols
-from lastro.core.errors import BadInputError
-from lastro.live.process.agent_link import AgentError
+from lastro.live.process.watchpoints import watch_writes
 from lastro.live.session.session import Session
 from lastro.live.structures import to_json_value
 
 
 def find_writers(session: Session, binary: Binary, address: int, kind: str, ticks: int) -> list[dict[str, Any]]:
     """Runs the ticks, and returns a row for each instruction, with the most frequent first."""
-    if not session.link.handles_faults:
-        raise BadInputError("under Wine, writes cannot be watched in a program that was attached to; use `start`")
-    layout, code = session.memory.formats[kind], [each for each in binary.outline.sections if each.is_code]
+    layout, sections = session.memory.formats[kind], [each for each in binary.outline.sections if each.is_code]
     session.memory.read(address, layout.size)
-    span = [hex(session.base + each) for each in (code[0].address, code[-1].end)]
-    try:
-        session.link.agent_request("begin_watching", address=hex(address), size=layout.size, code=span)
-        session.step(ticks)
-    except AgentError as error:
-        raise AgentError(f"no watchpoint can be set on this machine ({error.reason})") from None
-    finally:
-        writes = session.link.agent_request("end_watching")
+    code = range(session.base + sections[0].address, session.base + sections[-1].end)
+    writes = watch_writes(
+        session.link, session.pid, range(address, address + layout.size), code, lambda: session.step(ticks)
+    )
     symbols = Symbols(binary)
     rows = [
         _locate(binary, symbols, session.base, int(after, 16), write)

@@ -57,6 +57,9 @@ class CommandHandlers:
 
     def reload(self, edited: Profile) -> None:
         """Take over an edited profile, but for the parts that only a new start can apply."""
+        if edited.name != self._session.profile.name:
+            # The client's note is of an earlier session of this name.
+            return
         profile, self._outdated = without_start_up_changes(edited, self._session.profile, self._session.build.name)
         self._outdated += ["script"] * (script_digests(profile) != self._scripts)
         self._session.use_profile(profile)

@@ -16,8 +16,6 @@ from lastro.live.errors import FrozenError, SessionEndedError
 from lastro.live.session.freeze_detection import MODAL, why_frozen
 from lastro.live.session.launch_and_attach import launch
 
-DECIMALS = 4
-"""A 32-bit float would otherwise be written with digits that it does not have."""
 STILL_TICKS_MAX = 100
 
 
@@ -50,7 +48,10 @@ class ProfileRun:
         self._add_event(TIMING_KIND, {"ms": (time.perf_counter() - started_s) * 1000})
 
     def take_events(self) -> Sequence[Batch]:
-        batches = [self._batch(kind, events) for kind, events in self._tracker.events.items()]
+        batches = []
+        for kind, events in self._tracker.events.items():
+            # A batch without columns is one event.
+            batches += [self._batch(kind, events)] * (1 if self._plan.events[kind] else len(events))
         self._tracker.events.clear()
         return batches
 
@@ -136,5 +137,5 @@ class ProfileRun:
             if field.kind == "text":
                 columns[name] = np.array(values, object)
             else:
-                columns[name] = (np.array([np.nan if each is None else each for each in values]) + 0).round(DECIMALS)
+                columns[name] = np.array([np.nan if each is None else each for each in values]) + 0
         return Batch(kind, columns)

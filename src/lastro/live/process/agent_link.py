@@ -206,6 +206,7 @@ class AgentLink:
     def _on_hook_call(self, message: Mapping[str, Any]) -> None:
         outer, self._stop_id = self._stop_id, message["stopId"]
         names = {"argument": [int(each, 16) for each in message["arguments"]], "float_argument": message["floats"]}
+        names["double_argument"] = message["doubles"]
         call = HookCall(message["stopId"], message["moment"], names)
         replaced: Mapping[str, int] = {}
         try:

@@ -36,6 +36,8 @@ class ProcessMemory:
         self._blocks: dict[int, bytes] = {}
         self._used: set[int] = set()
         self._allocations: list[range] = []
+        self.last_read: tuple[str, int] | None = None
+        """The type and the address of the last number or array that was read."""
         self.program_writes = 0
         """How often Lastro has written to memory that it did not allocate."""
 
@@ -66,11 +68,12 @@ class ProcessMemory:
         return address
 
     def number(self, kind: str, address: SupportsIndex) -> Any:
-        layout = self.formats[kind]
+        layout, self.last_read = self.formats[kind], (kind, operator.index(address))
         return layout.unpack(self.read(address, layout.size))[0]
 
     def array(self, kind: str, address: SupportsIndex, count: int) -> list[Any]:
-        layout = self.formats[match_name("type", kind, self.formats)]
+        kind = match_name("type", kind, self.formats)
+        layout, self.last_read = self.formats[kind], (kind, operator.index(address))
         return [each for (each,) in layout.iter_unpack(self.read(address, layout.size * count))] if count > 0 else []
 
     def write_number(self, kind: str, address: SupportsIndex, value: Any) -> None:

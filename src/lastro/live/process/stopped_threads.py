@@ -1,10 +1,10 @@
-"""Stops a running program's threads while its code is patched, but not the agent's, which does the patching."""
+"""Stops a program's threads with Linux's ptrace, to patch its code or to set its debug registers."""
 
 import ctypes
 import os
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -14,9 +14,11 @@ PATCH_BYTES = 16
 """The most that Frida overwrites for a hook."""
 PATIENCE_S = 10
 RETRY_S = 0.001
-_PTRACE_DETACH, _PTRACE_SEIZE, _PTRACE_INTERRUPT = 17, 0x4206, 0x4207
+_PTRACE_POKEUSER, _PTRACE_DETACH, _PTRACE_SEIZE, _PTRACE_INTERRUPT = 6, 17, 0x4206, 0x4207
 _WAIT_FOR_THREADS = 0x40000000
 _NO_SUCH_PROCESS = 3
+_DEBUG_REGISTERS_OFFSET = 848
+"""Of `u_debugreg` in x86-64's `struct user`."""
 
 
 @contextmanager
@@ -29,6 +31,14 @@ def threads_stopped(threads: Sequence[int], patched: Sequence[int]) -> Iterator[
         for thread in threads:
             stopped.enter_context(_stopped_outside(thread, patched))
         yield
+
+
+def set_debug_registers(thread: int, values: Mapping[int, int]) -> None:
+    """Set these registers, by number and in order, unless the thread has ended."""
+    with _stopped(thread) as position:
+        for number, value in values.items() if position is not None else ():
+            if error := _ptrace(_PTRACE_POKEUSER, thread, value, _DEBUG_REGISTERS_OFFSET + 8 * number):
+                raise EngineError(f"no watchpoint can be set on this machine ({os.strerror(error)})")
 
 
 @contextmanager
@@ -62,7 +72,7 @@ def _stopped(thread: int) -> Iterator[int | None]:
         _ptrace(_PTRACE_DETACH, thread, signal)
 
 
-def _ptrace(request: int, thread: int, data: int = 0) -> int:
+def _ptrace(request: int, thread: int, data: int = 0, address: int = 0) -> int:
     """Returns the error's number, or 0."""
-    failed = ctypes.CDLL(None, use_errno=True).ptrace(request, thread, None, ctypes.c_void_p(data))
+    failed = ctypes.CDLL(None, use_errno=True).ptrace(request, thread, ctypes.c_void_p(address), ctypes.c_void_p(data))
     return ctypes.get_errno() if failed else 0

@@ -130,6 +130,10 @@ def _member(value: Any, name: str) -> Any:
         return getattr(value, name)
     if isinstance(value, Mapping):
         raise ValueError(unknown("field", name, value))
+    if isinstance(value, int):
+        raise ValueError(
+            f"{value:#x} is a number, with no field {name!r}; for a record there, write STRUCTURE(address)"
+        )
     raise ValueError(f"{'None' if value is None else quote(value)} has no field {name!r}")
 
 

@@ -85,11 +85,12 @@ class WindowSpec(StrictModel):
 
 
 class HookSpec(StrictModel):
-    """A hook that is set at launch, to run steps or replace arguments."""
+    """A hook that is set at launch, to run steps, keep values or replace arguments."""
 
     address: ExpressionText
     convention: Convention | None = None
     do: Steps = []
+    keep: dict[str, ExpressionText] = {}
     set_arguments: dict[Annotated[str, Field(pattern="^[0-7]$")], ExpressionText] = {}
 
 

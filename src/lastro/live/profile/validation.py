@@ -23,7 +23,7 @@ from lastro.live.profile.model import (
 from lastro.live.profile.scripts import script_functions
 
 KEY_TYPES = ("int", "number", "bool", "text", "any", "place", "subjects", "tag")
-_ARGUMENTS = ("argument", "float_argument")
+_ARGUMENTS = ("argument", "float_argument", "double_argument")
 _NAMES_BY_TRIGGER = {
     "setup": ("now",),
     "appeared": ("now",),
@@ -51,6 +51,7 @@ def _defined_names(profile: Profile) -> set[str]:
     constants = {*profile.constants, *(name for build in profile.builds.values() for name in build.constants)}
     tables: dict[str, Iterable[str]] = {"constants": constants, "script": script_functions(profile)}
     tables |= {key: getattr(profile, key) for key in ("settings", "values", "structures", "functions", "commands")}
+    tables["keep"] = {name for hook in profile.launch.hooks for name in hook.keep}
     owners = dict.fromkeys(BUILT_IN, "the built-in names")
     for table, names in tables.items():
         for name in names:
@@ -93,6 +94,7 @@ class _Validator:
             place = ("launch", "hooks", index)
             self._code(hook.address, (*place, "address"))
             seen = self._steps(hook.do, (*place, "do"), *_ARGUMENTS)
+            self._table(hook.keep, (*place, "keep"), *seen)
             self._table(hook.set_arguments, (*place, "set_arguments"), *seen)
 
     def functions(self) -> None:

@@ -193,6 +193,7 @@ def _load_address(build: ProgramBuild, pid: int, link: AgentLink) -> int:
 def _run_hook(session: Session, hook: HookSpec, call: HookCall) -> dict[str, int]:
     names = dict(call.names)
     session.scope.run(hook.do, names)
+    session.keep({name: session.scope.evaluate(code, names) for name, code in hook.keep.items()})
     mask = 2 ** (8 * session.profile.pointer_bytes) - 1
     return {index: int(session.scope.evaluate(code, names)) & mask for index, code in hook.set_arguments.items()}
 

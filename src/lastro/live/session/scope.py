@@ -40,6 +40,8 @@ class ExpressionScope:
             **profile.values,
             **{name: gap for name, gap in constants.items() if isinstance(gap, UnknownValue)},
         }
+        unreached = UnknownValue(unknown="the program has not reached the hook that keeps it yet; step it until it has")
+        self._computed |= {name: unreached for hook in profile.launch.hooks for name in hook.keep}
         self._fixed: dict[str, Any] = {
             **GENERAL_FUNCTIONS,
             **{kind: partial(memory.number, kind) for kind in memory.formats},
@@ -66,6 +68,9 @@ class ExpressionScope:
         """Run the steps, and make the names that they assign visible to all later expressions."""
         names: dict[str, Any] = {}
         self.run(steps, names)
+        self.add(names)
+
+    def add(self, names: Mapping[str, Any]) -> None:
         self._fixed |= names
 
     def known(self, name: str, code: str | UnknownValue) -> Any:

@@ -50,6 +50,7 @@ class Session:
         self.output: Callable[[], str] = str
         """The end of what it has printed."""
         self._devices: InputDevices | None = None
+        self._kept: dict[str, Any] = {}
         self.use_profile(profile)
 
     def use_profile(self, profile: Profile) -> None:
@@ -61,6 +62,11 @@ class Session:
         self.scope = ExpressionScope(profile, self.build.name, self.memory, *names)
         messages = profile.messages
         self._injector = messages and MessageInjector(messages, self.scope, self.memory, self.build, self.base)
+
+    def keep(self, names: Mapping[str, Any]) -> None:
+        """Let every later expression see these values."""
+        self._kept |= names
+        self.scope.add(names)
 
     def __enter__(self) -> Self:
         return self
@@ -209,6 +215,7 @@ class Session:
         return {
             **{"function": self.function, "step": self.step, "base": self.base},
             **self.settings,
+            **self._kept,
             **{name: partial(self.call, name) for name in profile.functions},
             **{name: partial(self.inject, name) for name in profile.commands},
             **{name: partial(self._run_script, function) for name, function in script_functions(profile).items()},

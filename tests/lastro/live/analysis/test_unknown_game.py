@@ -16,7 +16,9 @@ from lastro.core.processes.child import Child
 from lastro.lab import run_scenario
 from lastro.live import attach, launch
 from lastro.live.analysis.frame_imports import suggest_clock
+from lastro.live.analysis.places import read_place
 from lastro.live.engine.description import ProfileEngine
+from lastro.live.errors import UnknownValueError
 from lastro.live.profile.loader import find_profile
 from lastro.live.screenshots.displays import virtual_display
 
@@ -55,6 +57,10 @@ fields = {{ speed = "float_argument[0]", shots = "now.shots" }}
 on = "call"
 address = "fire"
 fields = {{ speed = "argument[0]" }}
+
+[engine.events]
+noted = {{ on = "call", address = "note", fields = {{ share = "double_argument[0]" }} }}
+counted = {{ on = "call", address = "note" }}
 """
 
 
@@ -97,6 +103,7 @@ def name_things(workspace):
         name(workspace, symbol, "--type", kind)
     name(workspace, "fire", "--signature", "i32 (i32 speed)")
     name(workspace, "launch_shot")
+    name(workspace, "note")
     name(workspace, "message")
 
 
@@ -136,9 +143,32 @@ def test_a_value_is_found_by_pages_and_its_writers_by_watching(prepared):
     assert writer["is_in_library"] and writer["name"].startswith("fire+")
 
 
+def test_a_field_or_an_element_is_watched_where_it_is_kept_however_often(prepared):
+    for _ in range(25):
+        assert prepared.live("writes", "gun.x", "--ticks", 1, "--key", "right")["type"] == "f32"
+    with launch("gun-game") as session:
+        assert read_place(session, "clicked[-1]", None) == (session.evaluate("address('clicked') + 8"), "i32")
+        assert read_place(session, "gun + 4", "u8") == (session.evaluate("address('gun') + 4"), "u8")
+        with pytest.raises(BadInputError, match="is computed"):
+            read_place(session, "[gun.x + 1][0]", None)
+
+
+def test_a_hook_keeps_a_record_for_later_expressions(prepared):
+    hook = '{ address = "launch_shot", keep = { shooter = "Gun(argument[0])" } }'
+    (prepared.root / "profiles" / "keeper.toml").write_text(f'extends = "gun-game"\nlaunch.hooks = [{hook}]')
+    with launch("keeper") as session:
+        with pytest.raises(UnknownValueError, match="not reached the hook"):
+            session.evaluate("shooter")
+        session.call("fire", 1)
+        assert session.evaluate("shooter.shots") == 1
+
+
 def test_the_main_loop_and_the_tick_function_are_suggested(prepared):
     answer = prepared.live("calls", "--ticks", 5)
     assert {"XSync", "usleep"} <= {each["name"] for each in answer["imports"] if each["is_once"]}
+    assert [row["callers"][0]["function"] for row in answer["imports"] if row["name"] == "XSync"] == [
+        prepared.at["draw"]
+    ]
     suggested = [answer["suggestion"][key]["address"] for key in ("loop", "tick")]
     assert suggested == [prepared.at["main"], prepared.at["run_frame"]]
 
@@ -202,7 +232,12 @@ def test_keys_and_calls_are_proved_but_not_what_lastro_does_itself(prepared):
 
 def run(prepared, engine):
     commands = [{"t": 0, "do": "press"}, {"t": 0.05, "do": "shoot"}]
-    scenario = {"tuning": "retail", "commands": commands, "record": ["shot", "fired"], "stop_when": "t >= 0.1"}
+    scenario = {
+        "tuning": "retail",
+        "commands": commands,
+        "record": ["shot", "fired", "noted", "counted"],
+        "stop_when": "t >= 0.1",
+    }
     (path := prepared.root / "shots.json").write_text(json.dumps(scenario))
     run_scenario(path, out=prepared.root / "run", engine=engine)
     return [json.loads(line) for line in (prepared.root / "run/events.jsonl").read_text().splitlines()]
@@ -213,6 +248,8 @@ def test_events_come_from_a_subject_that_was_there_before_and_from_inside_a_comm
     shots = [(each["tick"], each["id"], each["speed"], each["shots"]) for each in events if each["event"] == "shot"]
     assert shots == [(1, 1, 9, 1), (6, 1, 5, 2)]
     assert [each["speed"] for each in events if each["event"] == "fired"] == [9, 5]
+    assert [each["share"] for each in events if each["event"] == "noted"] == [0.1, 1e-9] * 10
+    assert sum(each["event"] == "counted" for each in events) == 20
 
 
 def test_a_call_about_an_unknown_subject_is_not_dropped(prepared):

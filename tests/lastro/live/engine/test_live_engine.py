@@ -69,6 +69,10 @@ def test_a_recording_compares_with_the_live_program(example_game):
     run(example_game, commands=[{"t": 0, "do": "move", "boats": "skiffs", "to": [9, 5]}], record=["launched", "moved"])
     done = example_game.lastro("compare", "crossing.json", "--original", "run", "--remake", "ferry")
     assert done.returncode == 0, done.stdout + done.stderr
+    profile = example_game.root / "profiles/ferry.toml"
+    profile.write_text(profile.read_text().replace("AT_scrape =", "AT_graze ="))
+    done = example_game.lastro("compare", "crossing.json", "--original", "run", "--remake", "run")
+    assert "unknown name 'AT_scrape'" in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(

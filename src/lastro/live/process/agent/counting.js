@@ -2,7 +2,6 @@
 
 const CALLS_MAX = 20_000; // A function that is called more often is no longer counted, as that slows the program.
 const STACK_WORDS_SEARCHED = 256;
-const WATCHPOINTS = 4;
 
 let counters = [];
 let watch = null;
@@ -10,7 +9,8 @@ let watch = null;
 function countCalls(address) {
   const counter = { count: 0, callers: {} };
   function onEnter() {
-    counter.callers[this.returnAddress] = (counter.callers[this.returnAddress] ?? 0) + 1;
+    const caller = this.context.sp.readPointer();
+    counter.callers[caller] = (counter.callers[caller] ?? 0) + 1;
     if ((counter.count += 1) === CALLS_MAX) counter.listener.detach();
   }
   try {
@@ -19,14 +19,6 @@ function countCalls(address) {
     counter.count = null; // It is too short for a hook, or has one that cannot be shared.
   }
   return counter;
-}
-
-// The processor watches 1, 2, 4 or 8 aligned bytes with each of its debug registers.
-function alignedPieces(address, size) {
-  if (size === 0) return [];
-  let width = Process.pointerSize;
-  while (width > size || !address.and(width - 1).isNull()) width /= 2;
-  return [[address, width], ...alignedPieces(address.add(width), size - width)];
 }
 
 // The first words on the stack that point into the program's code. One of them is where a library was called from.
@@ -48,12 +40,10 @@ function onWrite({ type, context }) {
   return true;
 }
 
+// On Linux, Lastro sets and clears them itself, and this is for when it has been killed.
 function removeWatchpoints() {
-  const alive = watch ? Process.enumerateThreads().filter(({ id }) => watch.threads.includes(id)) : [];
-  for (const thread of alive) watch.pieces.forEach((_, index) => thread.unsetHardwareWatchpoint(index));
-  const writes = watch?.writes;
-  watch = null;
-  return writes;
+  for (const thread of watch ? Process.enumerateThreads() : [])
+    watch.pieces.forEach((_, index) => thread.unsetHardwareWatchpoint(index));
 }
 
 let isHandlerSet = false;
@@ -68,17 +58,18 @@ Object.assign(onAgentThread, {
     Interceptor.flush();
     return [counters.splice(0).map(({ count, callers }) => ({ count, callers, is_more: count >= CALLS_MAX }))];
   },
-  begin_watching({ address, size, code }) {
-    const pieces = alignedPieces(ptr(address), size);
-    if (pieces.length > WATCHPOINTS) throw new Error("these bytes take more than the processor's four watchpoints");
+  begin_watching({ address, size, code, pieces, sets_registers }) {
     if (!isHandlerSet) Process.setExceptionHandler(onWrite);
     isHandlerSet = true;
-    watch = { address, size, code, pieces, writes: {}, threads: [] };
-    for (const thread of Process.enumerateThreads()) {
-      watch.threads.push(thread.id);
-      pieces.forEach(([start, width], index) => thread.setHardwareWatchpoint(index, start, width, "w"));
-    }
+    watch = { address, size, code, pieces, sets_registers, writes: {} };
+    for (const thread of sets_registers ? Process.enumerateThreads() : [])
+      pieces.forEach(([start, width], index) => thread.setHardwareWatchpoint(index, ptr(start), width, "w"));
     return [null];
   },
-  end_watching: () => [removeWatchpoints()],
+  end_watching() {
+    if (watch.sets_registers) removeWatchpoints();
+    const { writes } = watch;
+    watch = null;
+    return [writes];
+  },
 });

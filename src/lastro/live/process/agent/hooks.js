@@ -48,7 +48,7 @@ function makeStub(near, onEnter) {
         sp: next.add(word + RED_ZONE_BYTES),
         get: (register) => slot(register).readPointer(),
         set: (register, value) => slot(register).writePointer(value),
-        float: (index) => floats.add(16 * index).readFloat(),
+        xmm: (index) => floats.add(16 * index).readByteArray(8),
       };
       next.writePointer(onEnter(registers));
     },
@@ -82,7 +82,7 @@ function registersOf(context) {
     sp: context.sp,
     get: (register) => context[register],
     set: (register, value) => (context[register] = value),
-    float: (index) => new Float32Array(context[`xmm${index}`] ?? 1)[0],
+    xmm: (index) => context[`xmm${index}`] ?? new ArrayBuffer(8),
   };
 }
 
@@ -96,8 +96,9 @@ function argumentSlots(registers, convention) {
   });
 }
 
-function reportHook(hook, stopId, moment, values, floats) {
-  send({ hook, stopId, moment, arguments: values, floats });
+function reportHook(hook, stopId, moment, values, xmm) {
+  const [floats, doubles] = [Float32Array, Float64Array].map((Kind) => xmm.map((bytes) => new Kind(bytes)[0]));
+  send({ hook, stopId, moment, arguments: values, floats, doubles });
   lastServedMs = Date.now();
   return serve(stopId, false) ?? {};
 }
@@ -106,9 +107,9 @@ function reportHook(hook, stopId, moment, values, floats) {
 function reportEntry({ hook, convention }, registers) {
   const slots = argumentSlots(registers, CONVENTIONS[convention]);
   const stopId = (lastStopId += 1);
-  const floats = Array.from({ length: ARGUMENTS }, (_, index) => registers.float(index));
+  const xmm = Array.from({ length: ARGUMENTS }, (_, index) => registers.xmm(index));
   const values = slots.map((slot) => slot.get());
-  const { replaced = {} } = reportHook(hook, stopId, "entry", values, floats);
+  const { replaced = {} } = reportHook(hook, stopId, "entry", values, xmm);
   for (const [index, value] of Object.entries(replaced)) slots[index].set(ptr(value));
   return () => reportHook(hook, stopId, "return", [], []);
 }

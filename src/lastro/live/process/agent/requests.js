@@ -6,7 +6,7 @@
 // once. Addresses and whole numbers travel as text, because JSON's numbers have 53 bits.
 //
 //     in:   {id, op, stopId, ...}, with bytes for a write
-//     out:  {id, value, ticks} or {id, error}, with bytes for a read;  {hook, stopId, moment, arguments, floats}
+//     out:  {id, value, ticks} or {id, error}, with bytes for a read;  {hook, stopId, moment, arguments, floats, doubles}
 
 const CLOCK = 0;
 const LINGER_MS = 30; // For this long after a request, poll quickly for the next.
