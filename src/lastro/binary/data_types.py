@@ -123,7 +123,8 @@ def parse_signature(text: str) -> Signature:
         raise BadInputError(f"{quote(text)} needs a different name for each parameter, and at most {PARAMETERS_MAX}")
     for kind in [*parameters.values(), *([] if returns == VOID else [returns])]:
         if kind.count is not None or not kind.number:
-            raise BadInputError(f"a signature cannot have the type {quote(str(kind))}; use a number or a pointer")
+            remedy = "use a pointer, or for a structure that is passed by value, the numbers in which it is passed"
+            raise BadInputError(f"a signature has only numbers and pointers, not {quote(str(kind))}; {remedy}")
     for name in parameters:
         check_identifier(name, "parameter")
     return Signature(returns, parameters, convention[1].lower() if convention else None, is_variadic)

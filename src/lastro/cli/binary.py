@@ -339,7 +339,7 @@ def name(
 @click.argument(
     "fields",
     nargs=-1,
-    help="Each is NAME:TYPE@OFFSET, or NAME:TYPE to follow the one before. It replaces a field of its name or offset.",
+    help="Each is NAME:TYPE@OFFSET, or NAME:TYPE to follow the one before. It may replace one of its name or offset.",
 )
 @click.option("--size", type=NUMBER_OR_TEXT, metavar="BYTES", help="Its size, if it goes on after the last field.")
 @click.option("--remove", is_flag=True, help="Remove the fields with these names, or else the structure.")

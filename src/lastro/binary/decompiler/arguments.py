@@ -44,6 +44,8 @@ class Usage:
     """The width of each register that it takes, or 0 if that is unknown."""
     stack: dict[int, Argument] = field(default_factory=dict)
     written: set[str] = field(default_factory=set)
+    frames: dict[Key, dict[str, int]] = field(default_factory=dict)
+    """Where the stack and frame pointers point before each instruction, as far as that is known."""
     popped_bytes: int | None = None
     is_balanced: bool = True
     """Whether the stack pointer is back at its start at every return."""
@@ -187,6 +189,9 @@ class _Analysis:
 
     def _execute(self, key: Key, node: Node, state: State) -> None:
         info, abi = node.info, self._abi
+        if not self._depth:
+            pointers = ("sp", state.depth), ("bp", state.frame)
+            self._usage.frames[key] = {family: offset for family, offset in pointers if offset is not None}
         if node.kind == "return":
             self._usage.popped_bytes = int(info.text.rpartition(" ")[2], 0) if info.operands else 0
             self._check_balance(state)

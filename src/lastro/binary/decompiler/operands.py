@@ -27,7 +27,7 @@ class Operands:
         self._widths: defaultdict[int, list[int]] = defaultdict(list)
         for address, size in answer["widths"]:
             self._widths[address - self.shift].append(size)
-        self.pointees = {address - self.shift: size for address, size in answer["pointees"]}
+        self.pointees = {(address - self.shift, depth): size for address, depth, size in answer["pointees"]}
         self._float_bytes: dict[int, int | None] = {}
         """For each address that the function refers to, the width of the floats that it reads there."""
         query = "SELECT source, target FROM refs WHERE source IN (SELECT value FROM json_each(?))"
@@ -101,10 +101,12 @@ class Operands:
         linked = image.imports.get(address) or next(iter(image.exports.get(address, ())), None)
         return self.symbols.label(address).name or (qualified_name(linked) if linked else data_name(address))
 
+    def width(self, address: int, *, is_widest: bool) -> int:
+        return (self._widths[address] or [self._image.pointer_bytes])[-is_widest]
+
     def variable(self, address: int, prefix: str, piece: tuple[int, int] | None, *, is_widest: bool) -> str:
         """An expression for what is at an address. `prefix` is the decompiler's, such as `pi` for an int's pointer."""
-        widths = self._widths[address] or [self._image.pointer_bytes]
-        size = widths[-1] if is_widest else widths[0]
+        widths, size = self._widths[address], self.width(address, is_widest=is_widest)
         if piece:
             address, size, prefix = address + piece[0], piece[1], "x"
         if value := self._constant(address, size, prefix):
@@ -145,7 +147,7 @@ class Operands:
     def type_of(self, address: int, prefix: str, size: int) -> str:
         stars, letter = len(prefix) - len(prefix.lstrip("p")), prefix.lstrip("p")
         if stars:
-            size = self.pointees.get(address, 0) if stars == 1 else 0
+            size = self.pointees.get((address, stars - 1), 0)
             if letter == "c" and not size:
                 return "void " + "*" * stars
         elif letter == "x" and self._float_bytes.get(address) == size:

@@ -6,13 +6,24 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from lastro.binary.analysis import Binary
-from lastro.binary.code.constants import round_float
+from lastro.binary.code.constants import constant_bytes, round_float
 from lastro.binary.data_types import DataType, Signature
 from lastro.binary.decompiler.abi import Abi, Argument
-from lastro.binary.decompiler.fields import with_elements, with_fields
+from lastro.binary.decompiler.fields import FieldRewriter
 from lastro.binary.decompiler.operands import Operands
 from lastro.binary.decompiler.rewriting import NOTE_MARK, Rewritten
-from lastro.binary.decompiler.specification import register_offset
+from lastro.binary.decompiler.specification import register_name, register_offset
+from lastro.binary.decompiler.values import (
+    Address,
+    Target,
+    Text,
+    Value,
+    Variable,
+    declaration,
+    is_float,
+    is_pointer,
+    type_bytes,
+)
 
 _NOISE = re.compile(
     r"^ */\* WARNING: (Bad instruction|Control flow encountered bad|Globals starting with|Removing unreachable"
@@ -52,19 +63,18 @@ class Formatter:
         self._starts = sorted(rewritten.origins)
         self._literals: list[str] = []
         """Strings and comments. The text has marks in their place until the end, so that no rule rewrites them."""
-        self._pointers: dict[str, tuple[str, DataType]] = {}
-        """The inferred and the declared type of each variable that is declared as a pointer."""
+        self._parameters: dict[str, Variable] = {}
+        """Those that have a declared type."""
 
     def format(self, answer: dict[str, Any], interface: Interface) -> list[str]:
         text = _TYPE.sub(_type_name, _NOISE.sub("", answer["code"]))
         head, _, body = text.partition("\n{\n")
         warnings = re.findall(r"/\*.*?\*/", head, re.DOTALL)
         header, body = self._header(" ".join(head.rpartition("*/")[2].split()), _unwrapped(body), answer, interface)
-        body = with_elements(body, self._binary.types, self._array_at)
         self._widest = {found["variable"] for found in re.finditer(_VARIABLE, body) if found["wide"]}
+        if self._parameters or any(each.type for each in self._binary.labels.by_address.values()):
+            body = FieldRewriter(self._binary.types, answer, self._lookup, self._array_at).rewrite(body)
         body = _TOKEN.sub(self._token, body).replace("halt_baddata();", "/* does not return */")
-        for name, (inferred, declared) in self._pointers.items():
-            body = with_fields(body, self._binary.types, name, inferred, declared)
         body = re.sub(r",?( ?)(\x01\d+\x02)\x03\)", r") \2", _tidied(body))
         body = _MARKED.sub(lambda found: self._literals[int(found[1])], body.replace("\x03", ""))
         declarations = [line for _, line in sorted(self._operands.declarations.items())]
@@ -75,7 +85,8 @@ class Formatter:
         """The decompiler lists only the parameters that are used. Here they are all listed, as calls show them."""
         found = re.fullmatch(r"(.*?) ?(?:current )?func_\w+ ?\((.*)\)", head)
         returns, listed = found.groups() if found else ("void", "")
-        types = {name: kind.strip() for kind, name in re.findall(r"([^,]*?)(param_\d+)", listed)}
+        types = {name: (kind + rest).strip() for kind, name, rest in re.findall(r"([^,]*?)(param_\d+)([^,]*)", listed)}
+        storage = {name: (space, offset) for name, space, offset in answer["parameters"]}
         by_place = {self._place(space, offset): name for name, space, offset in answer["parameters"]}
         places = list(dict.fromkeys([*(each.place for each in interface.parameters), *by_place]))
         declared = list(interface.signature.parameters.items()) if interface.signature else []
@@ -92,27 +103,64 @@ class Formatter:
             first_name = "this"
         else:
             first_name = "param_1"
-        renamed, parameters = {}, []
+        renamed, parameters, unlisted = {}, [], ""
         for number, place in enumerate(places):
             inferred = types.get(by_place.get(place, ""), "undefined")
+            if interface.signature and number >= len(declared):
+                renamed[by_place[place]] = name = self._input_name(place)
+                unlisted += f"  {declaration(inferred, name)}; /* its value at the entry; not in the signature */\n"
+                continue
             name, kind = (
                 declared[number] if number < len(declared) else (f"param_{number + 1}" if number else first_name, None)
             )
             renamed[by_place.get(place, "")] = name
-            parameters.append(f"{kind.base} {'*' * kind.pointers}{name}" if kind else _declaration(inferred, name))
-            if kind and kind.pointers:
-                self._pointers[name] = inferred, kind
+            parameters.append(f"{kind.base} {'*' * kind.pointers}{name}" if kind else declaration(inferred, name))
+            is_same_size = kind and self._binary.types.size(kind) == type_bytes(inferred, self._abi.pointer_bytes)
+            if kind and (is_same_size or (kind.pointers and not is_float(inferred)) or is_pointer(inferred)):
+                self._parameters[name] = Variable(inferred, storage.get(by_place.get(place, "")), name, kind)
         body = re.sub(r"\bparam_\d+\b", lambda each: renamed.get(each[0], each[0]), body)
+        if unlisted:
+            head, gap, _ = body.partition("\n\n")
+            body = unlisted + "\n" * (not gap or " = " in head or not head.endswith(";")) + body
         if signature := interface.signature:
             returns = f"{signature.returns.base} {'*' * signature.returns.pointers}".strip()
             parameters += ["..."] * signature.is_variadic
         name = f"__{interface.convention} {interface.name}" if interface.convention else interface.name
-        return f"{_declaration(returns, name)}({', '.join(parameters) or 'void'})", body
+        return f"{declaration(returns, name)}({', '.join(parameters) or 'void'})", body
 
     def _place(self, space: str, offset: int) -> str | int:
         if space == "stack":
             return offset - self._abi.pointer_bytes
         return next((each for each in self._abi.registers if register_offset(self._abi, each) == offset), hex(offset))
+
+    def _input_name(self, place: str | int) -> str:
+        """The decompiler's own name for a value that a function reads but does not take."""
+        if isinstance(place, int):
+            return f"in_stack_{place + self._abi.pointer_bytes:08x}"
+        return f"in_{register_name(self._abi, place) if place in self._abi.registers else place}"
+
+    def _lookup(self, name: str) -> Value | None:
+        """A parameter or a global, with its declared type if it has one."""
+        if not (found := re.fullmatch(_VARIABLE, name)):
+            return self._parameters.get(name)
+        operands, image, prefix = self._operands, self._binary.image, found["prefix"]
+        address = (number := int(found["variable"], 16)) - operands.shift
+        if not operands.is_address(number):
+            return None
+        size = int(found["size"] or operands.width(address, is_widest=self._is_widest(found)))
+        start = address + int(found["at"] or 0)
+        seen = operands.type_of(start, "x" if found["at"] else prefix, size)
+        if prefix.startswith("pa") and (array_bytes := operands.pointees.get((address, 0))):
+            seen = f"undefined1 (*) [{array_bytes}]"
+        if part := operands.symbols.part_at(start):
+            is_whole = part[1] and part[1].number and part[0] == self._global(found)
+            return Variable(seen, None if found["at"] else (number,), part[0], part[1]) if is_whole else None
+        section = image.section_at(address)
+        target = (image.pointer(address) or 0) if section and section.name.startswith(".got") else 0
+        if target and (kind := operands.symbols.label(target).type) and (text := self._global(found)).startswith("&"):
+            return Address(Target(text, kind, (number,), text[1:]), 0, seen)
+        data = constant_bytes(image, start, size)
+        return Text(name, is_float(seen), bits=int.from_bytes(data, "little") if data else None)
 
     def _array_at(self, number: int) -> tuple[str, DataType, int] | None:
         address, symbols = number - self._operands.shift, self._operands.symbols
@@ -145,16 +193,22 @@ class Formatter:
             return self._variable(found)
         return self._number(found, int(found["number"], 0)) if found["number"] else found[0]
 
+    def _is_widest(self, found: re.Match[str]) -> bool:
+        return bool(found["wide"]) or found["variable"] not in self._widest
+
+    def _global(self, found: re.Match[str]) -> str:
+        address = int(found["variable"], 16) - self._operands.shift
+        piece = (int(found["at"]), int(found["size"])) if found["at"] else None
+        return self._operands.variable(address, found["prefix"], piece, is_widest=self._is_widest(found))
+
     def _variable(self, found: re.Match[str]) -> str:
         operands, address = self._operands, int(found["variable"], 16) - self._operands.shift
         if not operands.is_address(address + operands.shift):
             return f"memory_{address + operands.shift:#x}"
-        piece = (int(found["at"]), int(found["size"])) if found["at"] else None
-        is_widest = bool(found["wide"]) or found["variable"] not in self._widest
-        text = operands.variable(address, found["prefix"], piece, is_widest=is_widest)
-        part = operands.symbols.part_at(address)
-        if part and part[0] == text and part[1] and part[1].pointers:
-            self._pointers[text] = operands.type_of(address, found["prefix"], self._abi.pointer_bytes), part[1]
+        text = self._global(found)
+        is_scaled = found["prefix"].startswith("p") and found.string.startswith(("[", " + ", " - "), found.end())
+        if text.startswith("&") and is_scaled and not found.string.endswith(")", 0, found.start()):
+            return f"(({operands.type_of(address, found['prefix'], self._abi.pointer_bytes)}){text})"
         if text.startswith("*") and found.string[found.end() : found.end() + 1] == "[":
             return f"({text})"
         return self._literal(text) if '"' in text else text
@@ -165,7 +219,11 @@ class Formatter:
         before = found.string[max(0, found.start() - 2) : found.start()]
         is_mask = before in ("& ", "| ", "^ ")
         if self._operands.is_address(number) and (self._operands.shift or not is_mask):
-            text = self._operands.pointer(number - self._operands.shift)
+            text = self._operands.pointer(address := number - self._operands.shift)
+            part = self._operands.symbols.part_at(address)
+            is_added = before == "+ " or (found.string.startswith((" + ", " - "), found.end()) and before[-1:] != ")")
+            if is_added and part and part[1] and text.startswith("&"):
+                return f"(u8 *){text}"
             return self._literal(text) if '"' in text else text
         is_negative = before.endswith("-")
         bits = -number % 2**32 if is_negative and number < 2**31 else number
@@ -177,10 +235,6 @@ class Formatter:
 def _type_name(found: re.Match[str]) -> str:
     letter = {"int": "i", "uint": "u", "float": "f"}.get(found[1].removeprefix("unk"))
     return f"{letter}{8 * int(found[2])}" if letter else f"undefined{found[2]}"
-
-
-def _declaration(kind: str, name: str) -> str:
-    return kind + " " * (not kind.endswith("*")) + name
 
 
 def _unwrapped(body: str) -> str:

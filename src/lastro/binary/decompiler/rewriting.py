@@ -10,10 +10,11 @@ import struct
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from lastro.binary.code.instructions import NUMBERS
+from lastro.binary.code.instructions import NUMBERS, RegisterOperand
 from lastro.binary.decompiler.abi import X87, Abi, Argument
 from lastro.binary.decompiler.arguments import Call, Usage
 from lastro.binary.decompiler.flow_graph import Graph, Key, Node
+from lastro.binary.decompiler.stack_addresses import reloaded_addresses
 from lastro.binary.image import Image
 
 ARGUMENT_REGISTERS = {
@@ -69,10 +70,14 @@ class Rewriter:
         order = sorted(graph, key=lambda key: (key[0] < start, key))
         checks = dict(_range_checks([graph[key] for key in order], unbounded, is_wide=self._is_wide))
         offsets: dict[Key, int] = {}
+        reloads = reloaded_addresses(graph, start, self._usage.frames, self._abi) if self._usage.is_balanced else {}
         for key, following in zip(order, [*order[1:], None], strict=True):
             offsets[key], node = len(self._code), graph[key]
             self._code += checks.get(node.address, b"")
-            self._emit(key, node)
+            if key in reloads:
+                self._load_address(node, reloads[key])
+            else:
+                self._emit(key, node)
             if node.next and node.next != following:
                 self._relative(b"\xe9", node.next)
         entry = (self._image.sections[0].address + self._shift - len(self._code) - _CODE_GAP_BYTES) & ~0xFFF
@@ -117,6 +122,14 @@ class Rewriter:
             self._code += INVALID_OPCODE
         else:
             self._copy(node, node.data)
+
+    def _load_address(self, node: Node, displacement: int) -> None:
+        """`lea` in place of a `mov` from the stack."""
+        register, memory = node.info.operands[0], node.info.memory
+        assert isinstance(register, RegisterOperand) and memory
+        number, base = NUMBERS[register.family], NUMBERS[memory.location.terms[0][0]]
+        self._code += bytes([0x48 | number >> 3 << 2]) * self._is_wide
+        self._code += bytes([0x8D, 0x84 | (number & 7) << 3, 0x20 | base]) + struct.pack("<i", displacement)
 
     def _branch(self, node: Node) -> None:
         code = node.data.lstrip(b"\x2e\x3e\xf2")

@@ -22,12 +22,12 @@ _PAIR_RESULT = '<pentry minsize="5" maxsize="8"><addr space="join" piece1="EDX" 
 
 def compiler_specification(abi: Abi, returns: str | None) -> str:
     width = abi.pointer_bytes
-    stack_pointer = _name(abi, "sp")
-    unaffected = _registers([stack_pointer, "DF", "FS_OFFSET", *(_name(abi, each) for each in abi.preserved)])
+    stack_pointer = register_name(abi, "sp")
+    unaffected = _registers([stack_pointer, "DF", "FS_OFFSET", *(register_name(abi, each) for each in abi.preserved)])
     saved = _registers([RESULT_REGISTER[width], *[KEPT_FLOAT_REGISTER] * (width == 8)])
-    killed = [*ARGUMENT_REGISTERS[width], _name(abi, "ax"), *(["XMM0"] if width == 8 else ["ST0", "ST1"])]
+    killed = [*ARGUMENT_REGISTERS[width], register_name(abi, "ax"), *(["XMM0"] if width == 8 else ["ST0", "ST1"])]
     killed += WIDE_ARGUMENT_REGISTERS * (width == 4)
-    taken = "".join(_entry(_name(abi, each), 1, 8 if each in abi.floats else width) for each in abi.registers)
+    taken = "".join(_entry(register_name(abi, each), 1, 8 if each in abi.floats else width) for each in abi.registers)
     stack = f'<addr offset="{width + abi.home_bytes}" space="stack"/>'
     return f"""<compiler_spec>
 <data_organization>
@@ -58,7 +58,7 @@ def register_offset(abi: Abi, family: str) -> int:
     return high * _HIGH_OFFSET + number * abi.pointer_bytes
 
 
-def _name(abi: Abi, family: str) -> str:
+def register_name(abi: Abi, family: str) -> str:
     if family.startswith("xmm"):
         return family.upper() + "_Qa" * (family in abi.floats)
     return family.upper() if family[0] == "r" else "ER"[abi.pointer_bytes == 8] + family.upper()

@@ -100,7 +100,7 @@ def list_structures(binary: Binary, page: ResultPage, name: str | None) -> Query
 
 
 def declare_structure(binary: Binary, name: str, fields: Sequence[str], size: str | None) -> QueryResult:
-    """Adds fields, each `NAME:TYPE` or `NAME:TYPE@OFFSET`. One replaces a field of the same name or offset."""
+    """Adds fields, each `NAME:TYPE` or `NAME:TYPE@OFFSET`. One may change, move or rename a field, but not two."""
     check_structure_name(name)
     width = binary.outline.pointer_bytes
     with edit_labels(binary.sha256, binary.path.name, width) as labels:
@@ -115,10 +115,25 @@ def declare_structure(binary: Binary, name: str, fields: Sequence[str], size: st
                 offset = earlier.offset if earlier else end + -end % layout.alignment(kind)
             added[member], end = Field(offset, kind), offset + layout.size(kind)
         offsets = {each.offset for each in added.values()}
+        _check_none_lost(name, structure.fields, added)
         kept = {member: each for member, each in structure.fields.items() if each.offset not in offsets}
         new_size = structure.size if size is None else _parse_size(size) if size.strip() else None
-        labels.structures[name] = Structure(kept | added, new_size)
-    return _changed_structure(binary, labels, name)
+        labels.structures[name] = Structure(kept := kept | added, new_size)
+    replaced = {member: each for member, each in structure.fields.items() if kept.get(member) != each}
+    return _changed_structure(binary, labels, name, replaced)
+
+
+def _check_none_lost(name: str, fields: dict[str, Field], added: dict[str, Field]) -> None:
+    """Refuses to move a field onto another, unless that one or the place that is left gets a new declaration too."""
+    others = {each.offset: member for member, each in fields.items() if member not in added}
+    offsets = {each.offset for each in added.values()}
+    for member, each in added.items():
+        if member in fields and each.offset in others and fields[member].offset not in offsets:
+            other = others[each.offset]
+            raise BadInputError(
+                f"{name}.{member} is at {fields[member].offset:#x}, and moving it to {each.offset:#x} would remove "
+                f"{other}; give {other} its new offset too, or first remove one of them with --remove"
+            )
 
 
 def _parse_field(text: str) -> tuple[str, DataType, int | None]:
@@ -152,10 +167,14 @@ def _users(labels: Labels, name: str) -> Iterator[str]:
         yield from (f"{owner}.{key}" for key, each in structure.fields.items() if each.type.element == DataType(name))
 
 
-def _changed_structure(binary: Binary, labels: Labels, name: str) -> QueryResult:
+def _changed_structure(
+    binary: Binary, labels: Labels, name: str, replaced: dict[str, Field] | None = None
+) -> QueryResult:
     structures = [_describe(labels.layout(binary.outline.pointer_bytes), name)] if name in labels.structures else []
     lines = list(_structure_lines(structures[0])) if structures else [f"Removed {name}."]
-    return QueryResult({"structures": structures, "file": str(labels_path(binary.sha256))}, lines)
+    earlier = structure_to_json(Structure(replaced or {}))["fields"]
+    lines += [f"Replaced {member}:{each['type']}@{each['offset']:#x}." for member, each in earlier.items()]
+    return QueryResult({"structures": structures, "replaced": earlier, "file": str(labels_path(binary.sha256))}, lines)
 
 
 def _describe(layout: TypeLayout, name: str) -> Document:

@@ -116,6 +116,87 @@ def test_declared_types_reach_the_pseudo_c(program):
     assert "who->score = who->score + points;" in code and "// A bonus" in code
 
 
+TYPED_SIGNATURES = {
+    "fall": "i32 (World* world, i32 index)",
+    "count": "void (Body* body)",
+    "walk": "void (Body* body, i32 length)",
+    "globals": "void (i32 index)",
+}
+
+
+def declared(built):
+    """typed.c, with all but the fields `unknown`. Each function's name gets `copy_` in front."""
+    program = Program(built)
+    program.text("struct", "Body", "x:f32", "count:i32", "--size", 24)
+    program.text("struct", "World", "lives:i32", "gravity:f32", "speed:f32", "score:i32", "ticks:u32", "body:Body*@32")
+    for name, kind in (("current", "World*"), ("bodies", "Body[8]"), ("exported", "Body")):
+        program.text("name", program[name], name, "--type", kind)
+    for name, signature in TYPED_SIGNATURES.items():
+        program.text("name", program[name], f"copy_{name}", "--signature", signature)
+    return program
+
+
+@needs_decompiler
+def test_typed_pseudo_c_compiles_and_does_what_the_original_does(program):
+    program = declared(build_elf((FIXTURES / "typed.c",), compiler="gcc"))
+    code = "".join(map(program.code, TYPED_SIGNATURES))
+    Path("copies.h").write_text(code)
+    sources = ("-I.", FIXTURES / "typed_comparison.c")
+    subprocess.run(["gcc", "-w", "-fpermissive", *sources, "-o", "compare"], check=True)
+    assert subprocess.run(["./compare"], capture_output=True, text=True, check=True).stdout == "", code
+    for line in (
+        "world->speed = world->speed + world->gravity;",
+        "world->gravity = 0.05f;",
+        "world->score = (i32)world->speed;",
+        "world->speed = (f32)*(i32 *)((u8 *)world + 0x18);",
+        "world->body->count",
+        "body->count = body->count + 2;",
+        "body->count = -1;",
+        "body = (Body *)((u8 *)body + 0x18);",
+        "length = length + -1;",
+        "->gravity = -2.5f;",
+        "bodies[index].x = 0.25f;",
+    ):
+        assert line in code
+
+
+@needs_decompiler
+def test_a_wrong_declaration_hides_no_conversion_and_a_signature_gains_no_parameter(program):
+    program = declared(build_pe((FIXTURES / "typed.c",)))
+    program.text("struct", "World", "score:f32", "guess:f32@0x18", "gravity:i32")
+    program.text("name", program["fall"], "--signature", "i32 (World* world)")
+    code = program.code("fall")
+    assert "i32 copy_fall(World *world)\n{\n  i32 in_stack_00000008;" in code and "[in_stack_00000008 + 5]" in code
+    assert "*(i32 *)&world->score = (i32)" in code and "world->speed = (f32)*(i32 *)&world->guess;" in code
+    assert "*(f32 *)&world->gravity + world->speed" in code and "world->gravity = 0x3d4ccccd" in code
+
+
+@needs_decompiler
+def test_a_store_through_a_buffers_spilled_address_is_kept(program, tmp_path):
+    (source := tmp_path / "spill.s").write_text(
+        ".intel_syntax noprefix\n.text\n.globl spill\n.type spill,@function\nspill: sub rsp, 0x58\n"
+        "lea rax, [rsp + 0x20]\nmov [rsp + 8], rax\nmov [rsp + 0x48], rax\n1: call rand@PLT\ntest eax, eax\nje 2f\n"
+        "movabs rax, 0x4445535541502a2a\nmov [rsp + 0x20], rax\nmov dword ptr [rsp + 0x27], 0x2a2a44\n"
+        "mov rdi, [rsp + 8]\ncall puts@PLT\njmp 1b\n"
+        "2: mov rdi, [rsp + 8]\nmovdqa xmm0, [rip + 8f]\nmovaps [rdi], xmm0\ncall puts@PLT\n"
+        "call rand@PLT\ntest eax, eax\njne 1b\nmov rdi, [rsp + 0x48]\ncall atoi@PLT\nadd rsp, 0x58\nret\n"
+        ".section .rodata\n.balign 16\n8: .quad 0x1122334455667788, 0x0102030405060708\n"
+    )
+    code = Program(build_elf((source,), compiler="gcc")).code("spill")
+    assert "0x1122334455667788" in code and "0x102030405060708" in code
+    # A callee could have changed the slot above the buffer.
+    assert re.search(r"atoi\(\w+Stack_10\)", code)
+
+
+def test_a_structure_loses_no_field_silently(program):
+    program.text("struct", "Sprite", "x:f32", "y:f32", "vx:f32", "vy:f32")
+    with pytest.raises(BadInputError, match="moving it to 0x8 would remove vx"):
+        program.text("struct", "Sprite", "vy:f32@0x8")
+    swapped = program.json("struct", "Sprite", "vy:f32@8", "vx:f32@12")
+    assert list(swapped["structures"][0]["fields"]) == ["x", "y", "vy", "vx"] and {*swapped["replaced"]} == {"vx", "vy"}
+    assert program.text("struct", "Sprite", "x:f32", "top:i32").endswith("\nReplaced y:f32@0x4.\n")
+
+
 def test_without_the_decompiler_it_says_what_to_install(program, monkeypatch):
     monkeypatch.setenv(process.PYTHON_VARIABLE, "no-such-python")
     with pytest.raises(BadInputError, match=r"(?s)3\.13 or 3\.14.*cannot be run.*pip install flatline"):
