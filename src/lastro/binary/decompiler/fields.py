@@ -33,6 +33,7 @@ from lastro.binary.decompiler.values import (
 )
 
 _LOCAL = re.compile(r"^  (\w+ \**)(\w+)( \[\d+\])?;", re.MULTILINE)
+_LOCAL_NAME = re.compile(r"[a-z]+(?P<suffix>Var\d+|Stack_(?P<depth>[0-9a-f]+))")
 _NEEDS_SIGN = ("<", "<=", ">", ">=", ">>", "/", "%")
 _FLOAT_FUNCTIONS = ("ABS", "SQRT", "ROUND", "FLOOR", "CEIL")
 
@@ -53,7 +54,7 @@ class FieldRewriter:
         self._nans: list[list[int]] = answer["nans"]
         self._local_types: dict[str, str] = {}
         self._retyped: dict[str, Variable] = {}
-        """The locals that only ever hold a copy of one pointer or misread variable, and so take its declared type."""
+        """The locals that hold a copy of a pointer or of a misread variable, and so take its declared type."""
         self._assignments = Counter[str]()
         self._line = ""
 
@@ -249,8 +250,8 @@ class FieldRewriter:
 
     def _assign(self, node: Node, values: list[Value]) -> None:
         (left, right), source = values, node.operands[1]
-        if isinstance(left, Text) and self._assignments[left.text] == 1 and left.text in self._local_types:
-            self._retype_local(left.text, right)
+        if isinstance(left, Text) and (local := _LOCAL_NAME.fullmatch(left.text)) and left.text in self._local_types:
+            self._retype_local(local, right)
         if not isinstance(left, Variable) or self._match_constant(values):
             return
         size = self._bytes(left.seen)
@@ -262,12 +263,17 @@ class FieldRewriter:
         elif isinstance(right, Text):
             values[:] = self._assigned(left, source, right)
 
-    def _retype_local(self, name: str, value: Value) -> None:
-        seen, address, suffix = self._local_types[name], self._address(value), name[name.index("Var") :]
+    def _retype_local(self, local: re.Match[str], value: Value) -> None:
+        """A local that is set in several places needs a place of its own, which only one on the stack has."""
+        name, suffix = local[0], local["suffix"]
+        seen, address = self._local_types[name], self._address(value)
+        if not (local["depth"] or self._assignments[name] == 1):
+            return
         if isinstance(value, Variable) and value.is_misread and value.place and value.seen == seen:
             letter = (value.declared and value.declared.number) or "x"
-            self._retyped[name] = Variable(seen, value.place, letter[0] + suffix, value.declared)
-        elif address and not address.offset and self._bytes(seen) == self._width and not is_float(seen):
+            place = ("stack", 256**self._width - int(local["depth"], 16)) if local["depth"] else value.place
+            self._retyped[name] = Variable(seen, place, letter[0] + suffix, value.declared)
+        elif address and not (address.offset or local["depth"] or is_float(seen)) and self._bytes(seen) == self._width:
             target = address.target
             if (kind := target.declared) and not kind.count and kind != VOID:
                 pointer = kind._replace(pointers=kind.pointers + 1)

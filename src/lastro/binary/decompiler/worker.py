@@ -95,6 +95,11 @@ class _Pcode:
         found = self._definitions.get(varnode.id) if varnode.space != "ram" else None
         return found if found and found.opcode in opcodes else None
 
+    def _original(self, value: Any) -> Any:
+        while copy := self._definition(value, "COPY"):
+            value = self._inputs(copy)[0]
+        return value
+
     def _pointees(self) -> Iterator[tuple[int, int, int]]:
         """A global pointer's address, how many pointers lie between, and the size of what the last points to."""
         for operation in (each for each in self._operations if each.opcode in (_PTRADD, "LOAD", "STORE")):
@@ -126,9 +131,10 @@ class _Pcode:
         for operation in self._operations:
             output, inputs = self._varnodes.get(operation.output_varnode_id), self._inputs(operation)
             if operation.opcode in opcodes:
+                found |= {("read", *_storage(inputs[0]))} if inputs[0].space == "stack" else set()
                 found |= {("read", *each) for each in self._places(inputs[0], _POINTERS_FOLLOWED_MAX)}
-            is_move = operation.opcode in ("STORE", "COPY")
-            if operation.opcode in opcodes or (is_move and self._definition(inputs[-1], *opcodes)):
+            moved = {"STORE": inputs[2:], "COPY": inputs, _MULTIEQUAL: inputs}.get(operation.opcode, [])
+            if operation.opcode in opcodes or any(self._definition(self._original(each), *opcodes) for each in moved):
                 if operation.opcode == "STORE":
                     found |= {("write", *each) for each in self._pointed_to(inputs[1], _POINTERS_FOLLOWED_MAX)}
                 elif output and not output.flags.is_implied:

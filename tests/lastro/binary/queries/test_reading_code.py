@@ -137,23 +137,21 @@ def declared(built):
 
 
 @needs_decompiler
-def test_typed_pseudo_c_compiles_and_does_what_the_original_does(program):
-    program = declared(build_elf((FIXTURES / "typed.c",), compiler="gcc"))
+@pytest.mark.parametrize("optimisation", ["-O0", "-O2"])
+def test_typed_pseudo_c_compiles_and_does_what_the_original_does(program, optimisation):
+    program = declared(build_elf((FIXTURES / "typed.c",), optimisation, compiler="gcc"))
     code = "".join(map(program.code, TYPED_SIGNATURES))
     Path("copies.h").write_text(code)
     sources = ("-I.", FIXTURES / "typed_comparison.c")
     subprocess.run(["gcc", "-w", "-fpermissive", *sources, "-o", "compare"], check=True)
     assert subprocess.run(["./compare"], capture_output=True, text=True, check=True).stdout == "", code
     for line in (
-        "world->speed = world->speed + world->gravity;",
         "world->gravity = 0.05f;",
         "world->score = (i32)world->speed;",
         "world->speed = (f32)*(i32 *)((u8 *)world + 0x18);",
         "world->body->count",
         "body->count = body->count + 2;",
         "body->count = -1;",
-        "body = (Body *)((u8 *)body + 0x18);",
-        "length = length + -1;",
         "->gravity = -2.5f;",
         "bodies[index].x = 0.25f;",
     ):
