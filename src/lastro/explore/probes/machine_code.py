@@ -54,7 +54,8 @@ class MachineCode:
             lines: list[ListingLine] = []
             for function in functions:
                 unreached = [block for block in function.blocks if self._feature(block[0].address) not in known]
-                lines += sorted(set(function.conditions_of(unreached, executed)))
+                by_address = {line.address: line for line in function.conditions_of(unreached, executed)}
+                lines += [by_address[address] for address in sorted(by_address)]
             return self._constants(lines)
 
         return ProbedRun(output, frozenset(filter(None, map(self._block_at, executed))), compared)

@@ -7,7 +7,7 @@ from lastro.live import attach
 
 SOURCE = r"""
 __attribute__((naked)) void tick(void) { __asm__("nop; pause; pause; nop; ret"); }
-int main(void) { for (;;) tick(); }
+__attribute__((aligned(256))) int main(void) { for (;;) tick(); }
 """
 PROFILE = """
 pointer_bytes = 8

@@ -12,6 +12,7 @@ const CLOCK = 0;
 const LINGER_MS = 30; // For this long after a request, poll quickly for the next.
 const EAGER_SLEEP_S = 0.00005;
 const IDLE_SLEEP_S = 0.002;
+const LEAVING_S = 0.05; // For the held thread to get out of the agent's code before that is unloaded.
 const IS_64_BITS = Process.pointerSize === 8;
 const CONVENTIONS = {
   cdecl: { abi: "default", registers: [], stack: 4 },
@@ -122,11 +123,15 @@ function serve(stopId, mayLeave) {
   return null;
 }
 
+// The hooks go while the program is still held, so that it cannot be running the bytes that are put back.
 function release() {
-  isReleased = true;
   clearInterval(waitTimer);
   removeWatchpoints();
   removeHooks();
+  Interceptor.detachAll();
+  Interceptor.flush();
+  isReleased = true;
+  Thread.sleep(LEAVING_S);
 }
 
 function receive(request, data) {
