@@ -14,6 +14,8 @@ LIKELY_POINTERS = range(2**46, 2**47)
 def footer_lines(answer: Answer) -> Iterator[str]:
     if answer.get("reason"):
         yield f"INCONCLUSIVE {answer['reason']}"
+    if pace_s := answer.get("pace_s"):
+        yield f"By its own clock, these ticks took {pace_s:g} s each. To measure this screen, set clock.tick_s to that."
     if outdated := answer.get("outdated"):
         yield f"The session still has the profile's old {' and '.join(outdated)}; stop it and start again for the new."
     if "sha256" in answer:
@@ -81,12 +83,12 @@ def call_count_lines(answer: Answer) -> Iterator[str]:
         if tick:
             yield f'The tick function is probably {tick["name"]}: clock.hook = "base + {tick["address"]:#x}"'
         else:
-            yield "It calls the imports itself and has no tick function, so keep the clock on those."
+            yield "No one function does most of a tick's work, so keep the clock as it is."
 
 
 def _call_count_cells(row: Answer) -> list[str]:
     rate = "once" if row["is_once"] else f"{'over ' * row['is_more']}{row['per_tick']:g}"
-    return [row["name"], rate, abridge([each["name"] or "a library" for each in row["callers"]])]
+    return [row["name"], rate, abridge([each["name"] or "unknown" for each in row["callers"]])]
 
 
 def writer_lines(answer: Answer) -> Iterator[str]:

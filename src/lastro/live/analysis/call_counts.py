@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from lastro.binary.analysis import Binary
@@ -36,7 +37,11 @@ def count_calls(session: Session, binary: Binary, ticks: int) -> dict[str, Any]:
     hooks = [(symbols.name(start) or hex(start), session.base + start) for start in nearby[:FUNCTIONS_MAX]]
     functions = [row | {"address": row["address"] - session.base} for row in _count(session, symbols, hooks, ticks)]
     imports = [{key: value for key, value in row.items() if key != "address"} for row in imports]
-    return {"imports": imports, "functions": functions, "suggestion": _suggest(imports, functions)}
+    return {
+        "imports": imports,
+        "functions": functions,
+        "suggestion": _suggest(imports, functions, nearby[:FUNCTIONS_MAX], partial(_has_loop, binary, symbols)),
+    }
 
 
 def _count(session: Session, symbols: Symbols, hooks: Sequence[tuple[str, int]], ticks: int) -> list[Row]:
@@ -85,25 +90,42 @@ def _can_be_hooked(binary: Binary, symbols: Symbols, start: int) -> bool:
     function = symbols.function_at(start)
     if not function or function["start"] != start or function["thunk_to"] or function["end"] < start + HOOKED_BYTES:
         return False
-    jumps = (_JUMP.fullmatch(line.text) for line in disassemble(binary.image, start, function["end"]))
-    return not any(jump and start <= int(jump[1], 16) < start + HOOKED_BYTES for jump in jumps)
+    return not any(start <= target < start + HOOKED_BYTES for _, target in _jumps(binary, start, function["end"]))
 
 
-def _suggest(imports: Sequence[Row], functions: Sequence[Row]) -> Row | None:
-    """The main loop is the function that makes most of the calls that come once a tick, and is not itself called.
+def _has_loop(binary: Binary, symbols: Symbols, start: int) -> bool:
+    function = symbols.function_at(start)
+    return bool(function and any(start <= target < source for source, target in _jumps(binary, start, function["end"])))
 
-    The tick function is the one of its callees that makes most of them.
+
+def _jumps(binary: Binary, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Where each direct jump is, and where it goes."""
+    for line in disassemble(binary.image, start, end):
+        if jump := _JUMP.fullmatch(line.text):
+            yield line.address, int(jump[1], 16)
+
+
+def _suggest(
+    imports: Sequence[Row], functions: Sequence[Row], counted: Sequence[int], has_loop: Callable[[int], bool]
+) -> Row | None:
+    """The main loop was never entered, and yet most of the calls stem from it.
+
+    The tick function is one that it calls once a tick, and from which most of them stem too.
     """
-    once = Counter(row["callers"][0]["function"] for row in (*imports, *functions) if row["is_once"])
-    called = {row["address"]: row for row in functions}
-    loop = next((start for start, _ in once.most_common() if start is not None and start not in called), None)
-    if loop is None:
+    rows, called = [*imports, *functions], {row["address"]: row for row in functions}
+    descendants = Counter[int | None]()
+    for row in rows:
+        ancestors = [row["callers"][0]["function"]]
+        while ancestors[-1] in called and len(ancestors) <= len(called):
+            ancestors.append(called[ancestors[-1]]["callers"][0]["function"])
+        descendants.update(set(ancestors))
+    loops = [start for start in descendants if start is not None and start not in called and has_loop(start)]
+    # One that could not be counted may have been entered.
+    if (loop := max(loops, key=lambda start: (start in counted, descendants[start]), default=None)) is None:
         return None
-    names = {caller["function"]: caller["name"] for row in (*imports, *functions) for caller in row["callers"]}
-    ticks = [
-        row for row in functions if row["is_once"] and row["callers"][0]["function"] == loop and once[row["address"]]
-    ]
-    tick = max(ticks, key=lambda row: once[row["address"]], default=None)
+    names = {caller["function"]: caller["name"] for row in rows for caller in row["callers"]}
+    ticks = (row for row in functions if row["is_once"] and row["callers"][0]["function"] == loop)
+    tick = next((row for row in ticks if 2 * descendants[row["address"]] > len(rows)), None)
     return {
         "loop": {"address": loop, "name": names[loop]},
         "tick": tick and {"address": tick["address"], "name": tick["name"]},

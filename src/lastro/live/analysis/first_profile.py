@@ -41,7 +41,7 @@ window = {{}}
 # `lastro live calls` shows which of its own functions run once a tick.
 [clock]
 {hooks}
-tick_s = {tick_s}
+tick_s = {tick_s}  # A guess from the first screen. `lastro live step 20` says so if ticks take longer.
 virtual_time = true
 """
 _ENVIRONMENT = """

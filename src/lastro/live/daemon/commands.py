@@ -26,6 +26,7 @@ Request = Mapping[str, Any]
 Answer = dict[str, Any]
 
 WATCHED_TICKS_MAX = 100_000
+PACE_TICKS_MIN, PACE_SLACK = 10, 1.1
 
 
 class CommandHandlers:
@@ -95,8 +96,8 @@ class CommandHandlers:
 
     def step(self, request: Request) -> Answer:
         since_s, ticks = self._session.time_s, request.get("ticks", 1)
-        self._session.step(ticks)
-        return {"reason": why_frozen(self._session, since_s) if ticks else None}
+        pace = self._step_timed(ticks)
+        return {"reason": why_frozen(self._session, since_s) if ticks else None, **pace}
 
     def inject(self, request: Request) -> Answer:
         profile = self._session.profile
@@ -187,6 +188,17 @@ class CommandHandlers:
     def _argument(self, given: Any) -> Any:
         """An argument may be an expression, so that a record or an address need not be copied by hand."""
         return self._session.evaluate(given) if isinstance(given, str) else given
+
+    def _step_timed(self, ticks: int) -> Answer:
+        """Gives `pace_s` if, by virtual time, the ticks take longer than the profile says."""
+        session, clock = self._session, self._session.profile.clock
+        if not (clock.virtual_time and ticks >= PACE_TICKS_MIN):
+            session.step(ticks)
+            return {}
+        before_s = session.link.agent_request("virtual_now")
+        session.step(ticks)
+        pace_s = round((session.link.agent_request("virtual_now") - before_s) / ticks, 3)
+        return {"pace_s": pace_s} if pace_s > PACE_SLACK * clock.tick_s else {}
 
     def _analyse(self, request: Request, work: Callable[[Binary], Answer]) -> Answer:
         if request["ticks"] > WATCHED_TICKS_MAX:

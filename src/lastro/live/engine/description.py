@@ -55,7 +55,8 @@ class ProfileEngine:
 
     def describe(self) -> Description:
         profile, table, build = self._profile, self._table, self._build()
-        introducing = [kind for on in ("setup", "appeared") for kind, rule in table.events.items() if rule.on == on]
+        by_trigger = ([kind for kind, rule in table.events.items() if rule.on == on] for on in ("setup", "appeared"))
+        introducing = [kinds[0] for kinds in by_trigger if kinds]
         timelines = {
             name: Timeline(tuple(rule.events), tuple(rule.fields), rule.gauges, rule.tolerance)
             for name, rule in table.timelines.items()
@@ -66,7 +67,7 @@ class ProfileEngine:
             Frame(profile.clock.tick_s, tuple(table.scale), tuple(table.origin)),
             [Tuning(name, real=True) for name in profile.tunings],
             self._events,
-            subjects=Subjects(table.id, ("tag", "index"), tuple(introducing[:1])) if introducing else None,
+            subjects=Subjects(table.id, ("tag", "index"), tuple(introducing)) if introducing else None,
             timelines=timelines,
             build_hash=build.sha256 if build else None,
         )

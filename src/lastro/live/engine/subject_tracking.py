@@ -45,7 +45,9 @@ class SubjectTracker:
         """Until the run begins, all that the scenario has not placed."""
         self._tagged = Counter[str | None]()
         self._expected: list[PlannedAction] = []
-        self._calls: dict[tuple[str, int], tuple[Subject | None, dict[str, Any], Event]] = {}
+        self._calls: dict[tuple[str, int], tuple[Any, dict[str, Any], Event]] = {}
+        self._unlabelled: list[tuple[str, Event]] = []
+        """This tick's events about subjects that were not tracked yet, each with its kind."""
 
     def track_new(self, action: PlannedAction) -> int:
         """Track the entities that have appeared, under this action's tag, and return their number."""
@@ -64,9 +66,11 @@ class SubjectTracker:
         if self._table.follow == "all":
             self._ignored_ids.clear()
             self.track_new(PlannedAction("", {}))
+        # A comparison can tell subjects apart only if an event has introduced them.
+        trigger = "setup" if any(rule.on == "setup" for rule in self._table.events.values()) else "appeared"
         for subject in self.subjects.values():
             subject.record = present.get(subject.id, subject.record)
-            self._emit_appearance(subject, "setup")
+            self._emit_appearance(subject, trigger)
         for kind, rule in self._on("call"):
             assert rule.address
             listener = partial(self._on_call, kind, rule)
@@ -90,7 +94,7 @@ class SubjectTracker:
         self._ignored_ids &= set(present)
         for subject in [each for each in self.subjects.values() if each.id not in present]:
             for kind, rule in self._on("gone"):
-                self._emit(kind, rule, subject, {"before": subject.earlier[kind]})
+                self._emit(kind, rule, subject.id, {"before": subject.earlier[kind]})
             del self.subjects[subject.id]
         for subject in self.subjects.values():
             subject.record = present[subject.id]
@@ -99,12 +103,18 @@ class SubjectTracker:
         for kind, rule in () if self._table.subjects else self._on("tick"):
             if self._is_due(rule, tick):
                 self._emit(kind, rule, None, {})
-        self._track_appeared(present)
-
-    def _track_appeared(self, present: Mapping[int, MemoryRecord]) -> None:
         for each, record in present.items():
             if each not in self.subjects and each not in self._ignored_ids:
                 self._emit_appearance(self._track(each, record, self._expected_tag(record)), "appeared")
+        self._label_late()
+
+    def _label_late(self) -> None:
+        """One that came and went within the tick keeps its event, without labels."""
+        for kind, event in self._unlabelled:
+            event |= self._identity(event[self._table.id])
+            if self._table.follow == "placed" and event[self._table.id] not in self.subjects:
+                self.events[kind] = [each for each in self.events[kind] if each is not event]
+        self._unlabelled.clear()
 
     def _read(self) -> dict[int, MemoryRecord]:
         records = self._session.evaluate(self._table.subjects or "[]")
@@ -135,17 +145,17 @@ class SubjectTracker:
 
     def _emit_appearance(self, subject: Subject, on: str) -> None:
         for kind, rule in self._on(on):
-            self._emit(kind, rule, subject, {"now": subject.record}, {"index": subject.index})
+            self._emit(kind, rule, subject.id, {"now": subject.record}, {"index": subject.index})
         for kind, rule in (*self._on("tick"), *self._on("gone")):
-            subject.earlier[kind] = _snapshot(subject, rule)
+            subject.earlier[kind] = _snapshot(subject.record, rule)
 
     def _sample(self, subject: Subject, tick: int) -> None:
         for kind, rule in self._on("tick"):
             if self._is_due(rule, tick):
-                self._emit(kind, rule, subject, {"now": subject.record, "before": subject.earlier[kind]})
-                subject.earlier[kind] = _snapshot(subject, rule)
+                self._emit(kind, rule, subject.id, {"now": subject.record, "before": subject.earlier[kind]})
+                subject.earlier[kind] = _snapshot(subject.record, rule)
         for kind, rule in self._on("gone"):
-            subject.earlier[kind] = _snapshot(subject, rule)
+            subject.earlier[kind] = _snapshot(subject.record, rule)
 
     def _is_due(self, rule: EventRule, tick: int) -> bool:
         return not rule.every_s or tick % self._clock.ticks_until(rule.every_s) == 0
@@ -153,27 +163,27 @@ class SubjectTracker:
     def _on_call(self, kind: str, rule: EventRule, call: HookCall) -> dict[str, int]:
         key = kind, call.stop_id
         if call.moment == "entry":
-            subject = self._subject_of(kind, rule.subject, call) if rule.subject else None
-            if subject or not rule.subject:
-                states = {"before": _snapshot(subject, rule), "now": subject.record} if subject else {}
-                self._calls[key] = subject, {**call.names, **states}, self._others(rule, call)
+            subject_id = self._session.scope.evaluate(rule.subject, call.names) if rule.subject else None
+            if not rule.subject or not (subject_id is None or subject_id in self._ignored_ids):
+                states = self._states(kind, rule, subject_id) if rule.subject else {}
+                if states is not None:
+                    self._calls[key] = subject_id, {**call.names, **states}, self._others(rule, call)
         if call.moment == rule.at and key in self._calls:
             self._emit(kind, rule, *self._calls.pop(key))
         return {}
 
-    def _subject_of(self, kind: str, code: str, call: HookCall) -> Subject | None:
-        """None for a call about nothing, or about something that the profile does not follow."""
-        subject_id = self._session.scope.evaluate(code, call.names)
-        if subject_id is None or subject_id in self._ignored_ids:
+    def _states(self, kind: str, rule: EventRule, subject_id: Any) -> dict[str, Any] | None:
+        """`before` and `now`, or None for no event. A new subject may be half built, and is not tracked yet."""
+        if not any({"before", "now"} & compile_expression(code).names for code in (rule.when, *rule.fields.values())):
+            return {}
+        subject = self.subjects.get(subject_id)
+        if record := subject.record if subject else self._read().get(subject_id):
+            return {"before": _snapshot(record, rule), "now": record}
+        if self._table.follow == "placed":
             return None
-        if subject_id not in self.subjects:
-            # It may have been made in this very tick.
-            self._track_appeared(self._read())
-        if subject_id not in self.subjects and self._table.follow == "all":
-            problem = f"a call is about the id {subject_id!r}, which none of engine.subjects has"
-            remedy = "list it there, make `subject` None for such a call, or remove `subject`"
-            raise BadInputError(f"{problem}, so its event would be lost; {remedy}", ("engine", "events", kind))
-        return self.subjects.get(subject_id)
+        problem = f"a call is about the id {subject_id!r}, which none of engine.subjects has at that moment"
+        remedy = "read its fields through `argument` and not `now` or `before`, or make `subject` None for such a call"
+        raise BadInputError(f"{problem}; {remedy}", ("engine", "events", kind))
 
     def _others(self, rule: EventRule, call: HookCall) -> Event:
         others: Event = {}
@@ -194,16 +204,18 @@ class SubjectTracker:
         }
 
     def _emit(
-        self, kind: str, rule: EventRule, subject: Subject | None, names: Mapping[str, Any], more: Event | None = None
+        self, kind: str, rule: EventRule, subject_id: Any, names: Mapping[str, Any], more: Event | None = None
     ) -> None:
         evaluate = self._session.scope.evaluate
         if evaluate(rule.when, names):
             fields = {name: evaluate(code, names) for name, code in rule.fields.items()}
-            about = {self._table.id: subject.id, **self._identity(subject.id)} if subject else {}
-            self.events[kind].append({**about, **(more or {}), **fields})
+            about = {} if subject_id is None else {self._table.id: subject_id, **self._identity(subject_id)}
+            self.events[kind].append(event := {**about, **(more or {}), **fields})
+            if subject_id is not None and subject_id not in self.subjects:
+                self._unlabelled.append((kind, event))
 
 
-def _snapshot(subject: Subject, rule: EventRule) -> dict[str, Any]:
+def _snapshot(record: MemoryRecord, rule: EventRule) -> dict[str, Any]:
     """Only what the rule mentions, as other fields may be slow to read, or unknown."""
     expressions = map(compile_expression, (rule.when, *rule.fields.values()))
-    return subject.record.snapshot({name for each in expressions if "before" in each.names for name in each.members})
+    return record.snapshot({name for each in expressions if "before" in each.names for name in each.members})

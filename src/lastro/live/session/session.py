@@ -19,6 +19,7 @@ from lastro.live.process.imports import Imports
 from lastro.live.process.memory import ProcessMemory
 from lastro.live.profile.arguments import bind
 from lastro.live.profile.builds import ProgramBuild
+from lastro.live.profile.built_in_names import signed
 from lastro.live.profile.model import Declarations, FunctionSpec, Parameter, Profile
 from lastro.live.profile.scripts import script_functions
 from lastro.live.session.message_injector import MessageInjector
@@ -224,7 +225,7 @@ class Session:
     def _replaceable_names(self) -> dict[str, Any]:
         names = {name: getattr(self, name) for name in ("key", "click", "move_mouse")}
         names |= {"imported": self.imports.imported, "exported": self.imports.exported}
-        names |= {"address": self._address_of, "ticks_run": lambda: self.link.ticks_run}
+        names |= {"address": self._address_of, "ticks_run": lambda: self.link.ticks_run, "signed": signed}
         declared = {
             name: NamedFunction(self.base + address, partial(self.call, name))
             if self.build.image.is_code(address)

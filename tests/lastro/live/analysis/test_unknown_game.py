@@ -60,6 +60,7 @@ fields = {{ speed = "argument[0]" }}
 
 [engine.events]
 noted = {{ on = "call", address = "note", fields = {{ share = "double_argument[0]" }} }}
+met = {{ on = "appeared" }}
 counted = {{ on = "call", address = "note" }}
 """
 
@@ -153,6 +154,14 @@ def test_a_field_or_an_element_is_watched_where_it_is_kept_however_often(prepare
             read_place(session, "[gun.x + 1][0]", None)
 
 
+def test_a_step_says_when_the_ticks_take_longer_than_the_profile_says(prepared):
+    (prepared.root / "profiles" / "hasty.toml").write_text('extends = "gun-game"\nclock.tick_s = 0.002')
+    prepared.live("start", "hasty", "--session", "hasty")
+    answer = prepared.live("step", 15, "--session", "hasty")
+    prepared.live("stop", "--session", "hasty")
+    assert answer["pace_s"] == 0.01 and "pace_s" not in prepared.live("step", 15)
+
+
 def test_a_hook_keeps_a_record_for_later_expressions(prepared):
     hook = '{ address = "launch_shot", keep = { shooter = "Gun(argument[0])" } }'
     (prepared.root / "profiles" / "keeper.toml").write_text(f'extends = "gun-game"\nlaunch.hooks = [{hook}]')
@@ -235,7 +244,7 @@ def run(prepared, engine):
     scenario = {
         "tuning": "retail",
         "commands": commands,
-        "record": ["shot", "fired", "noted", "counted"],
+        "record": ["shot", "fired", "noted", "counted", "met"],
         "stop_when": "t >= 0.1",
     }
     (path := prepared.root / "shots.json").write_text(json.dumps(scenario))
@@ -250,6 +259,7 @@ def test_events_come_from_a_subject_that_was_there_before_and_from_inside_a_comm
     assert [each["speed"] for each in events if each["event"] == "fired"] == [9, 5]
     assert [each["share"] for each in events if each["event"] == "noted"] == [0.1, 1e-9] * 10
     assert sum(each["event"] == "counted" for each in events) == 20
+    assert [(each["tick"], each["index"]) for each in events if each["event"] == "met"] == [(0, 0)]
 
 
 def test_a_call_about_an_unknown_subject_is_not_dropped(prepared):

@@ -65,6 +65,21 @@ def test_what_is_given_is_seen_throughout_and_a_gauge_may_be_a_name(example_game
     assert (result.measures["x"], gauges["lead"], gauges["last"], gauges["nobody"]) == (9, 70, "south", None)
 
 
+def test_a_call_about_a_half_built_subject_changes_no_other_event(example_game):
+    changes = """
+    engine.events.launching = { on = "call", address = "base + AT_launch_boat", subject = "len(boats) + 1" }
+    engine.events.joined.fields = { x = "now.x", below = "signed(2 ** 32 - 5)" }
+    """
+    commands = [{"t": 0.5, "do": "tow", "boats": "barge", "tag": "towed"}]
+    path = write(example_game, commands=commands, record=["launching", "joined"])
+    run_scenario(path, out=example_game.root / "run", engine=example_game.extend(changes))
+    header, *events = map(json.loads, (example_game.root / "run/events.jsonl").read_text().splitlines())
+    found = {each["event"]: each for each in events}
+    assert [found[kind][name] for kind in ("launching", "joined") for name in ("type", "tag")] == ["Barge", "towed"] * 2
+    assert (found["joined"]["x"], found["joined"]["below"]) == (460, -5)
+    assert '["launched", "joined"]' in json.dumps(header)
+
+
 def test_a_recording_compares_with_the_live_program(example_game):
     run(example_game, commands=[{"t": 0, "do": "move", "boats": "skiffs", "to": [9, 5]}], record=["launched", "moved"])
     done = example_game.lastro("compare", "crossing.json", "--original", "run", "--remake", "ferry")

@@ -85,5 +85,5 @@ Object.assign(onAgentThread, {
     });
     return [null];
   },
-  virtual_now: () => [virtual.nowUs / 1e6],
+  virtual_now: () => [(virtual?.nowUs ?? 0) / 1e6],
 });
