@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from lastro.binary.analysis import Binary
@@ -33,14 +34,15 @@ def count_calls(session: Session, binary: Binary, ticks: int) -> dict[str, Any]:
             stubs[name] = session.imports.imported(name)
     imports = _count(session, symbols, [(demangled(name), address) for name, address in stubs.items()], ticks)
     callers = {caller["function"] for row in imports if row["per_tick"] >= 1 for caller in row["callers"]} - {None}
-    nearby = [start for start in _functions_near(binary, symbols, callers) if _can_be_hooked(binary, symbols, start)]
-    hooks = [(symbols.name(start) or hex(start), session.base + start) for start in nearby[:FUNCTIONS_MAX]]
+    hookable = (start for start in _functions_near(binary, symbols, callers) if _can_be_hooked(binary, symbols, start))
+    counted = list(islice(hookable, FUNCTIONS_MAX))
+    hooks = [(symbols.name(start) or hex(start), session.base + start) for start in counted]
     functions = [row | {"address": row["address"] - session.base} for row in _count(session, symbols, hooks, ticks)]
     imports = [{key: value for key, value in row.items() if key != "address"} for row in imports]
     return {
         "imports": imports,
         "functions": functions,
-        "suggestion": _suggest(imports, functions, nearby[:FUNCTIONS_MAX], partial(_has_loop, binary, symbols)),
+        "suggestion": _suggest(imports, functions, counted, partial(_has_loop, binary, symbols)),
     }
 
 

@@ -164,16 +164,18 @@ class SubjectTracker:
         key = kind, call.stop_id
         if call.moment == "entry":
             subject_id = self._session.scope.evaluate(rule.subject, call.names) if rule.subject else None
-            if not rule.subject or not (subject_id is None or subject_id in self._ignored_ids):
-                states = self._states(kind, rule, subject_id) if rule.subject else {}
-                if states is not None:
-                    self._calls[key] = subject_id, {**call.names, **states}, self._others(rule, call)
+            if (states := self._states(kind, rule, subject_id)) is not None:
+                self._calls[key] = subject_id, {**call.names, **states}, self._others(rule, call)
         if call.moment == rule.at and key in self._calls:
             self._emit(kind, rule, *self._calls.pop(key))
         return {}
 
     def _states(self, kind: str, rule: EventRule, subject_id: Any) -> dict[str, Any] | None:
         """`before` and `now`, or None for no event. A new subject may be half built, and is not tracked yet."""
+        if not rule.subject:
+            return {}
+        if subject_id is None or subject_id in self._ignored_ids:
+            return None
         if not any({"before", "now"} & compile_expression(code).names for code in (rule.when, *rule.fields.values())):
             return {}
         subject = self.subjects.get(subject_id)

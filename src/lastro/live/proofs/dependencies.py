@@ -25,7 +25,7 @@ def digests_of(profile: Profile, commands: Sequence[str], settings: Mapping[str,
     """For each command, a digest of all that its proof depends on. `settings` are the session's, if there is one."""
     sources, layouts = _sources(profile), read_layouts(profile)
     shared = _Normaliser()
-    basis = [shared.basis(profile, settings), sources.scripts, sorted(sources.used.items())]
+    basis = [shared.basis(profile, settings), *_listed(sources)]
     entries = {(table, name): _Entry(value) for table, name, value in (*_entries(profile), *_declared_entries(profile))}
     digests = {}
     for name in commands:
@@ -58,7 +58,10 @@ def run_dependencies(profile: Profile) -> dict[str, str]:
 
 
 def script_digests(profile: Profile) -> list[Any]:
-    sources = _sources(profile)
+    return _listed(_sources(profile))
+
+
+def _listed(sources: ScriptDigests) -> list[Any]:
     return [sources.scripts, sorted(sources.used.items())]
 
 
